@@ -1,0 +1,37 @@
+package dev.dvt.connectors;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.dvt.federation.connector.Engine;
+import dev.dvt.federation.connector.Output;
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
+import java.util.List;
+import java.util.Optional;
+
+/** The registered engines. */
+public final class Engines {
+    private static final List<Engine> ALL = List.of(
+            // One line for each engine.
+            );
+
+    private Engines() {}
+
+    /** The engine that serves a profile type. dbt may still serve, as the default target, a type that has none. */
+    public static Optional<Engine> find(String type) {
+        return ALL.stream().filter(engine -> engine.types().contains(type)).findFirst();
+    }
+
+    public static Engine require(Output output) {
+        return find(output.type())
+                .orElseThrow(() -> new DvtException(
+                        ErrorCode.NOT_SUPPORTED,
+                        "Cannot move rows to or from output " + output.name() + ", DVT has no connector for its type: "
+                                + output.type(),
+                        "use one of "
+                                + ALL.stream()
+                                        .flatMap(engine -> engine.types().stream())
+                                        .sorted()
+                                        .collect(joining(", "))));
+    }
+}

@@ -1,0 +1,34 @@
+package dev.dvt.connectors.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.dvt.federation.connector.Fidelity;
+import dev.dvt.federation.connector.Filter;
+import dev.dvt.federation.names.Naming;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Renders filters on one table in its engine's dialect. */
+public record FilterSql(Naming naming, Function<String, FilterRule> ruleOfColumn) {
+    public Fidelity fidelity(Filter.Term term) {
+        return push(term).map(FilterRule.Pushed::fidelity).orElse(Fidelity.NONE);
+    }
+
+    /** A condition that is safe to join to others with AND. */
+    public String condition(Filter filter) {
+        return switch (filter) {
+            case Filter.All all -> all.parts().isEmpty() ? "1 = 1" : join(all.parts(), " AND ");
+            case Filter.Any any -> join(any.parts(), " OR ");
+            case Filter.Term term -> "(" + push(term).orElseThrow().sql() + ")";
+        };
+    }
+
+    private String join(List<Filter> parts, String operator) {
+        return parts.stream().map(this::condition).collect(joining(operator, "(", ")"));
+    }
+
+    private Optional<FilterRule.Pushed> push(Filter.Term term) {
+        return ruleOfColumn.apply(term.column()).push(naming.quote(term.column()), term);
+    }
+}

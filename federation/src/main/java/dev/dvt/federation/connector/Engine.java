@@ -1,0 +1,40 @@
+package dev.dvt.federation.connector;
+
+import dev.dvt.federation.duck.Duck;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** What a connector package registers: the profile types it serves, and what dbt needs to know of them. */
+public interface Engine {
+    /** The values of {@code type} in profiles.yml. */
+    Set<String> types();
+
+    /** Checks the output's fields and touches neither network nor disk. */
+    Connector connect(Output output, Duck duck);
+
+    /** The schema that the output's models land in unless they name one; empty where there are no schemas. */
+    default Optional<String> schema(Output output) {
+        return output.text("schema");
+    }
+
+    /**
+     * The file that holds the output, where only one process may use it at a time. dbt and DVT take turns on such a
+     * file, and rows never stream from it into itself.
+     */
+    default Optional<Path> file(Output output) {
+        return Optional.empty();
+    }
+
+    /** The Python packages of the dbt adapter; none where the output cannot be the default target. */
+    default List<String> dbtRequirements(Output output) {
+        return List.of("dbt-" + output.type());
+    }
+
+    /** The output's fields as its dbt adapter wants them, with paths made absolute. */
+    default Map<String, Object> dbtFields(Output output) {
+        return output.fields();
+    }
+}

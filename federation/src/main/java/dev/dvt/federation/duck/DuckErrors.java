@@ -1,0 +1,51 @@
+package dev.dvt.federation.duck;
+
+import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Gives DuckDB's errors their codes. */
+public final class DuckErrors {
+    private static final Pattern CATEGORY = Pattern.compile("(?:java\\.sql\\.SQLException: )*([A-Za-z ]+?) Error: ");
+    private static final String JDBC_PREAMBLE = "(?s)^.*?closed pending query result\\s*Error: ";
+
+    private DuckErrors() {}
+
+    /** The action completes "Cannot ...". */
+    public static DvtException classify(String action, Exception failure, Step step) {
+        if (step.isCancelled()) {
+            return DvtException.cancelled();
+        }
+        String text = String.valueOf(failure.getMessage())
+                .replaceFirst(JDBC_PREAMBLE, "")
+                .strip();
+        Matcher category = CATEGORY.matcher(text);
+        boolean categorised = category.lookingAt();
+        String message = "Cannot " + action + ": " + (categorised ? text.substring(category.end()) : text);
+        return switch (categorised ? category.group(1) : "") {
+            case "Parser", "Syntax", "Binder", "Catalog", "Not implemented" ->
+                new DvtException(
+                        ErrorCode.INVALID_SQL,
+                        message,
+                        "correct the SQL; a federated model is written in DuckDB's dialect",
+                        failure);
+            case "Out of Memory" ->
+                new DvtException(
+                        ErrorCode.OUT_OF_MEMORY,
+                        message.lines().findFirst().orElse(message),
+                        "raise federation_memory_limit in dvt_project.yml, or free some disk",
+                        failure);
+            case "IO" ->
+                new DvtException(
+                        ErrorCode.STORAGE_FAILED,
+                        message,
+                        "check the file, its permissions and the free space",
+                        failure);
+            default ->
+                new DvtException(
+                        ErrorCode.QUERY_FAILED, message, "mend the data, or make the SQL allow for it", failure);
+        };
+    }
+}

@@ -1,0 +1,75 @@
+package dev.dvt.federation.error;
+
+import static dev.dvt.federation.error.Blame.EXTERNAL;
+import static dev.dvt.federation.error.Blame.INTERNAL;
+import static dev.dvt.federation.error.Blame.TRANSIENT;
+import static dev.dvt.federation.error.Blame.USER;
+
+import java.util.Locale;
+
+/** Every error that DVT reports. A number keeps its meaning for good; docs/errors.md is generated from this list. */
+public enum ErrorCode {
+    // Below 100: the command line and the project.
+    USAGE(1, USER, "The command line is not valid"),
+    NOT_SUPPORTED(2, USER, "The project asks for something that this version of DVT does not do"),
+    UNKNOWN_CONNECTION(20, USER, "A source or model names an output that the profile lacks"),
+    INVALID_OUTPUT(21, USER, "An output in profiles.yml lacks a field or holds a wrong value"),
+    INVALID_RELATION_NAME(66, USER, "A relation that DVT lands has a space or special character in its name"),
+
+    // From 100: reaching an engine.
+    LOGIN_REFUSED(100, USER, "The server refused the user, password or database"),
+    UNREACHABLE(101, EXTERNAL, "The server or file cannot be reached"),
+    CONNECTION_LOST(102, TRANSIENT, "The connection broke, or the server is starting, stopping or full"),
+    BUSY(103, TRANSIENT, "A lock could not be had in time, or the server ended a deadlock"),
+    PERMISSION_DENIED(104, USER, "The user lacks a privilege"),
+    ENGINE_FAILED(105, EXTERNAL, "The engine refused or failed a statement"),
+
+    // From 200: reading.
+    TABLE_NOT_FOUND(200, USER, "A source table or file does not exist"),
+    AMBIGUOUS_SOURCE(201, USER, "A name fits more than one file, table or column"),
+    UNREADABLE_VALUE(202, USER, "A source holds a value that DuckDB cannot hold exactly"),
+    MALFORMED_FILE(203, USER, "A file is damaged, or can be read in more than one way"),
+    SOURCE_CHANGED(204, EXTERNAL, "A source's columns changed while the model ran"),
+
+    // From 300: the model's query.
+    INVALID_SQL(300, USER, "DuckDB rejects the model's SQL, as for a missing column or a syntax error"),
+    QUERY_FAILED(301, USER, "The model's SQL fails on the data, as for a cast or an overflow"),
+    OUT_OF_MEMORY(302, EXTERNAL, "The query needs more memory than federation_memory_limit, even with spilling"),
+    INVALID_MODEL_SETTING(303, USER, "A model's setting does not fit its source or target"),
+
+    // From 400: loading.
+    UNLANDABLE_VALUE(400, USER, "The target cannot hold a value or a column exactly"),
+    ROWS_REJECTED(401, USER, "A constraint or index on the target rejects the new rows"),
+    DEPENDENT_OBJECT(402, USER, "The model's new columns would break an object that is not the project's"),
+    NAME_TOO_LONG(403, USER, "A name is longer than the target allows"),
+    SUPERSEDED(404, EXTERNAL, "Another run published newer data to the same relation"),
+    VERIFY_FAILED(405, EXTERNAL, "The landed table is not what was loaded"),
+
+    // From 900: the run itself.
+    STORAGE_FAILED(900, EXTERNAL, "A local file cannot be read or written, as on a full disk"),
+    CANCELLED(901, USER, "The run was cancelled"),
+    BUG(999, INTERNAL, "A fault in DVT");
+
+    private final int number;
+    private final Blame blame;
+    private final String meaning;
+
+    ErrorCode(int number, Blame blame, String meaning) {
+        this.number = number;
+        this.blame = blame;
+        this.meaning = meaning;
+    }
+
+    /** The code as users see it, such as {@code DVT066}. */
+    public String id() {
+        return String.format(Locale.ROOT, "DVT%03d", number);
+    }
+
+    public Blame blame() {
+        return blame;
+    }
+
+    public String meaning() {
+        return meaning;
+    }
+}
