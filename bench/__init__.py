@@ -1,0 +1,1 @@
+"""The benchmark of DVT beside its peers. `bench/run --help` describes the method."""
