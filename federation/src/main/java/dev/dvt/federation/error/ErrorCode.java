@@ -12,8 +12,17 @@ public enum ErrorCode {
     // Below 100: the command line and the project.
     USAGE(1, USER, "The command line is not valid"),
     NOT_SUPPORTED(2, USER, "The project asks for something that this version of DVT does not do"),
+    INVALID_PROJECT(10, USER, "dbt_project.yml or dvt_project.yml is missing or holds a wrong value"),
+    INVALID_PROFILE(11, USER, "profiles.yml, or the profile or target named, is missing or cannot be read"),
+    NO_PYTHON_ENVIRONMENT(12, EXTERNAL, "dbt and its adapter cannot be found or installed"),
+    DBT_FAILED(13, USER, "dbt cannot parse the project, or stopped with an error of its own"),
+    COMPILE_FAILED(14, USER, "dbt cannot compile a federated model's Jinja"),
+    EMPTY_SELECTION(15, USER, "A selector names no node"),
     UNKNOWN_CONNECTION(20, USER, "A source or model names an output that the profile lacks"),
     INVALID_OUTPUT(21, USER, "An output in profiles.yml lacks a field or holds a wrong value"),
+    INVALID_CONFIG(30, USER, "A config key is misspelt or holds a wrong value"),
+    FOREIGN_TARGET(31, USER, "A standard model names another target, which dbt would ignore"),
+    FOREIGN_INPUT(32, USER, "A standard model or snapshot reads a relation that is not on the default target"),
     INVALID_RELATION_NAME(66, USER, "A relation that DVT lands has a space or special character in its name"),
 
     // From 100: reaching an engine.
