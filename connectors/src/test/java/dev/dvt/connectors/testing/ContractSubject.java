@@ -1,0 +1,50 @@
+package dev.dvt.connectors.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dvt.federation.connector.Fidelity;
+import dev.dvt.federation.connector.Filter;
+import dev.dvt.federation.types.Kind;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
+
+/** What an engine declares about itself. Every declaration is asserted, in both directions. */
+public interface ContractSubject {
+    /** The connector of the running test. */
+    Workbench bench();
+
+    default Set<Gap> gaps() {
+        return Set.of();
+    }
+
+    /** The most ASCII characters in a table's name; empty if 200 are no trouble. */
+    default OptionalInt longestName() {
+        return OptionalInt.empty();
+    }
+
+    /** The names of the {@link Samples} that the target refuses. It must land all others exactly. */
+    default Set<String> refusedSamples() {
+        return Set.of();
+    }
+
+    /**
+     * The least fidelity of an everyday term on a column that DVT landed. What the source claims beyond it is checked
+     * against DuckDB all the same.
+     *
+     * @param kind the column's kind as it reads back
+     */
+    Fidelity pushdown(Kind kind, Filter.Operator operator);
+
+    /** Types that only the engine's own SQL can create. */
+    default List<NativeType> nativeTypes() {
+        return List.of();
+    }
+
+    /** Whether the engine takes SQL, having checked that against its gaps. */
+    default boolean takesSql() {
+        boolean declared = !gaps().contains(Gap.NO_SQL);
+        assertThat(bench().database().hasSql()).as("takes SQL").isEqualTo(declared);
+        return declared;
+    }
+}

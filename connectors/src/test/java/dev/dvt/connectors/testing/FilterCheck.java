@@ -1,0 +1,142 @@
+package dev.dvt.connectors.testing;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dvt.federation.connector.Fidelity;
+import dev.dvt.federation.connector.Filter;
+import dev.dvt.federation.connector.Rows;
+import dev.dvt.federation.connector.Scan;
+import dev.dvt.federation.connector.SourceTable;
+import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.duck.Duck;
+import dev.dvt.federation.types.Batches;
+import dev.dvt.federation.types.Column;
+import dev.dvt.federation.types.Kind;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+/** Judges a source's filters by what DuckDB finds in the unfiltered table, whose first column is a distinct integer. */
+public final class FilterCheck {
+    private final Workbench bench;
+    private final SourceTable table;
+    private final Data whole;
+
+    public FilterCheck(Workbench bench, String table) {
+        this.bench = bench;
+        this.table = bench.table(table);
+        whole = bench.extract(table);
+    }
+
+    /** Reads the slices in turn, and returns the first column. */
+    static List<Long> ids(Rows rows) {
+        List<Long> ids = new ArrayList<>();
+        for (Rows.Slice slice : rows.slices()) {
+            for (VectorSchemaRoot next = slice.next(); next != null; next = slice.next()) {
+                try (VectorSchemaRoot batch = next) {
+                    for (int row = 0; row < batch.getRowCount(); row++) {
+                        ids.add(((Number) batch.getVector(0).getObject(row)).longValue());
+                    }
+                }
+            }
+        }
+        return ids;
+    }
+
+    /** Terms of one operator on {@link Data#VALUE}, which between them use every constant. */
+    static Stream<Filter.Term> terms(Filter.Operator operator, List<String> constants) {
+        Stream<List<String>> values = switch (operator) {
+            case IS_NULL, IS_NOT_NULL -> Stream.of(List.of());
+            case IN, NOT_IN ->
+                IntStream.iterate(0, start -> start < constants.size(), start -> start + 3)
+                        .mapToObj(start -> constants.subList(start, Math.min(start + 3, constants.size())));
+            default -> constants.stream().map(List::of);
+        };
+        return values.map(list -> new Filter.Term(Data.VALUE, operator, list));
+    }
+
+    Kind kind() {
+        return whole.columns().getLast().type().kind();
+    }
+
+    /** The last column's values that a term may hold, spelled as {@link Filter.Term} says. */
+    List<String> constants() {
+        String inYears = " WHERE year(value) BETWEEN 1 AND 9999";
+        String spelling = switch (kind()) {
+            case FLOAT, DOUBLE -> "value::DOUBLE::VARCHAR FROM source WHERE isfinite(value)";
+            case DECIMAL -> "regexp_replace(value::VARCHAR, '^(-?)\\.', '\\10.') FROM source";
+            case TEXT -> "value FROM source WHERE NOT contains(value, chr(0)) AND length(value) < 1000";
+            case DATE -> "strftime(value, '%Y-%m-%d') FROM source" + inYears;
+            case TIME -> "strftime(DATE '2000-01-01' + value, '%H:%M:%S.%f') FROM source WHERE value < TIME '24:00:00'";
+            case TIMESTAMP, TIMESTAMPTZ -> "strftime(value::TIMESTAMP, '%Y-%m-%d %H:%M:%S.%f') FROM source" + inYears;
+            case BOOLEAN, UUID -> "value::VARCHAR FROM source";
+            default -> "value::VARCHAR FROM source WHERE " + kind().isInteger();
+        };
+        String last = Batches.fieldName(whole.columns().size() - 1);
+        return bench.compute("WITH source AS (SELECT " + last + " AS value FROM (" + whole.query() + ") WHERE " + last
+                + " IS NOT NULL ORDER BY c0) SELECT " + spelling);
+    }
+
+    /** Checks every operator against the constants. */
+    void verifyAll(List<String> constants) {
+        Stream.of(Filter.Operator.values())
+                .flatMap(operator -> terms(operator, constants))
+                .forEach(this::verify);
+    }
+
+    /** Runs the filter unless the source declines it, and holds the source to the fidelity that it claims. */
+    public void verify(Filter filter) {
+        Fidelity fidelity = fidelity(filter);
+        if (fidelity == Fidelity.NONE) {
+            return;
+        }
+        List<Long> expected =
+                bench.compute("SELECT c0 FROM (" + whole.query() + ") WHERE " + condition(filter)).stream()
+                        .map(Long::valueOf)
+                        .toList();
+        Scan scan = new Scan(List.of(whole.columns().getFirst().name()), filter, Scan.Chunking.AUTOMATIC, 1);
+        try (Rows rows = table.read(scan, new Step())) {
+            List<Long> found = ids(rows);
+            assertThat(found)
+                    .as("%s as %s", filter, fidelity)
+                    .doesNotHaveDuplicates()
+                    .containsAll(expected);
+            if (fidelity == Fidelity.EXACT) {
+                assertThat(found).as("%s as EXACT", filter).containsExactlyInAnyOrderElementsOf(expected);
+            }
+        }
+    }
+
+    public Fidelity fidelity(Filter filter) {
+        return switch (filter) {
+            case Filter.All all -> weakest(all.parts());
+            case Filter.Any any -> weakest(any.parts());
+            case Filter.Term term -> table.fidelity(term);
+        };
+    }
+
+    private Fidelity weakest(List<Filter> parts) {
+        return parts.stream().map(this::fidelity).min(Comparator.naturalOrder()).orElse(Fidelity.EXACT);
+    }
+
+    private String condition(Filter filter) {
+        return switch (filter) {
+            case Filter.All all -> all.parts().stream().map(this::condition).collect(joining(" AND ", "(", ")"));
+            case Filter.Any any -> any.parts().stream().map(this::condition).collect(joining(" OR ", "(", ")"));
+            case Filter.Term term -> {
+                int position =
+                        whole.columns().stream().map(Column::name).toList().indexOf(term.column());
+                String type = whole.columns().get(position).type().sql();
+                String values = term.values().stream()
+                        .map(value -> "CAST(" + Duck.literal(value) + " AS " + type + ")")
+                        .collect(joining(", ", " (", ")"));
+                yield Batches.fieldName(position) + " " + term.operator().sql()
+                        + (term.operator().isNullTest() ? "" : values);
+            }
+        };
+    }
+}

@@ -1,0 +1,9 @@
+package dev.dvt.connectors.testing;
+
+/** Something that an engine lacks. The suite checks that it really does, in place of the test that would need it. */
+public enum Gap {
+    /** No SQL, and so no views, indexes or native types. */
+    NO_SQL,
+    /** No passwords and no grants. */
+    NO_USERS
+}

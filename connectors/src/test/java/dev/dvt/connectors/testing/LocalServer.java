@@ -1,0 +1,127 @@
+package dev.dvt.connectors.testing;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A server's process, its scratch folder and a free loopback port. The process never outlives the JVM. */
+public final class LocalServer {
+    private static final boolean ROOT = System.getProperty("user.name").equals("root");
+    private static final int NOBODY = 65534;
+
+    /** Signals the server once its standard input closes, which also happens if the JVM is killed. */
+    private static final String TETHER = "exec 3<&0; (read -r _ <&3; kill -s \"$0\" $$) & exec \"$@\" </dev/null 3<&-";
+
+    private final Path directory;
+    private final int port;
+    private List<String> launcher = List.of();
+    private volatile @Nullable Process process;
+
+    LocalServer() throws IOException {
+        directory = Files.createTempDirectory("dvt-test-");
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            port = free.getLocalPort();
+        }
+        Runtime.getRuntime().addShutdownHook(new Thread(this::stop));
+    }
+
+    /** Looks for a program in the given folders, then on the path. */
+    public static String program(String name, List<Path> folders) {
+        Stream<Path> path = Pattern.compile(File.pathSeparator)
+                .splitAsStream(System.getenv("PATH"))
+                .map(Path::of);
+        return Stream.concat(folders.stream(), path)
+                .map(folder -> folder.resolve(name))
+                .filter(Files::isExecutable)
+                .findFirst()
+                .orElseThrow(() -> new IllegalStateException("Cannot find " + name + "; ./run-tests installs it"))
+                .toString();
+    }
+
+    public Path directory() {
+        return directory;
+    }
+
+    public int port() {
+        return port;
+    }
+
+    /** Runs all further commands as an unprivileged user, for a server that refuses to run as root. */
+    public void leaveRoot() throws IOException {
+        if (ROOT) {
+            Files.setAttribute(directory, "unix:uid", NOBODY);
+            launcher = List.of("setpriv", "--reuid=" + NOBODY, "--regid=" + NOBODY, "--clear-groups");
+        }
+    }
+
+    /** Writes a file that the server can read. */
+    public Path write(String name, String text) throws IOException {
+        Path file = Files.writeString(directory.resolve(name), text);
+        return Files.setOwner(file, Files.getOwner(directory));
+    }
+
+    /** Runs a command to its end. */
+    public void run(List<String> command) throws IOException {
+        if (spawn(command).onExit().join().exitValue() != 0) {
+            throw failure(command.getFirst() + " failed");
+        }
+    }
+
+    /** Starts the server, which the named signal must end at once. */
+    public void launch(String stopSignal, List<String> command) throws IOException {
+        process = spawn(Stream.concat(Stream.of("sh", "-c", TETHER, stopSignal), command.stream())
+                .toList());
+    }
+
+    void requireAlive() {
+        if (!requireNonNull(process).isAlive()) {
+            throw failure("The test server ended");
+        }
+    }
+
+    private Process spawn(List<String> command) throws IOException {
+        return new ProcessBuilder(
+                        Stream.concat(launcher.stream(), command.stream()).toList())
+                .directory(directory.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(
+                        directory.resolve("log").toFile()))
+                .start();
+    }
+
+    private RuntimeException failure(String what) {
+        try {
+            return new IllegalStateException(what + ":\n" + Files.readString(directory.resolve("log")));
+        } catch (IOException unreadable) {
+            return new UncheckedIOException(what, unreadable);
+        }
+    }
+
+    private void stop() {
+        try {
+            if (process != null) {
+                process.getOutputStream().close();
+                process.waitFor(20, TimeUnit.SECONDS);
+            }
+            try (Stream<Path> files = Files.walk(directory)) {
+                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.delete(file);
+                }
+            }
+        } catch (IOException | InterruptedException failure) {
+            throw new IllegalStateException("Cannot remove a test server: " + directory, failure);
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package dev.dvt.connectors.testing;
+
+import static dev.dvt.connectors.testing.Workbench.assertFails;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
+import dev.dvt.federation.connector.Filter;
+import dev.dvt.federation.connector.Landing;
+import dev.dvt.federation.connector.Load;
+import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.types.DataType;
+import dev.dvt.federation.types.Kind;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+
+/** Every value lands exactly or is refused by its column's name, survives a round trip, and is found by a filter. */
+public interface TypeGauntlet extends ContractSubject {
+    @Test
+    default void theGauntletCoversEveryKindAndEveryDeclaredGap() {
+        assertThat(Samples.ALL).extracting(sample -> sample.type().kind()).contains(Kind.values());
+        assertThat(Samples.ALL).extracting(Samples.Sample::name).containsAll(refusedSamples());
+    }
+
+    @TestFactory
+    default Stream<DynamicTest> samplesPassTheGauntlet() {
+        return Samples.ALL.stream()
+                .map(sample -> dynamicTest(sample.name(), () -> {
+                    Data data = Data.of(sample.type(), sample.literals());
+                    String table = bench().newName();
+                    try {
+                        if (refusedSamples().contains(sample.name())) {
+                            refuse(table, data);
+                        } else {
+                            Load load = load(table, data);
+                            roundTrip(table, load.landings().getLast().declaration());
+                            filter(table);
+                        }
+                    } catch (AssertionError | DvtException failure) {
+                        throw new AssertionError("Sample '" + sample.name() + "': " + failure.getMessage(), failure);
+                    }
+                }));
+    }
+
+    @TestFactory
+    default Stream<DynamicTest> nativeTypesPassTheGauntlet() {
+        return nativeTypes().stream()
+                .map(type -> dynamicTest(type.declaration() + " " + type.literals(), () -> {
+                    try {
+                        readNative(type);
+                    } catch (AssertionError | DvtException failure) {
+                        throw new AssertionError(type + ": " + failure.getMessage(), failure);
+                    }
+                }));
+    }
+
+    private void refuse(String table, Data data) {
+        bench().land(table, "SELECT 1 AS id");
+        for (Feed feed : Feed.values()) {
+            assertFails(
+                    ErrorCode.UNLANDABLE_VALUE,
+                    () -> bench().publish(bench().newLoad(table, data), data, feed),
+                    Data.VALUE);
+        }
+        assertThat(bench().read(table)).containsExactly("1");
+    }
+
+    private Load load(String table, Data data) {
+        DataType type = data.columns().getLast().type();
+        Load load = null;
+        for (Feed feed : Feed.values()) {
+            load = bench().newLoad(table, data);
+            bench().publish(load, data, feed);
+            Landing landing = load.landings().getLast();
+            assertThat(declaration(table)).isEqualTo(landing.declaration());
+            Data read = bench().extract(table);
+            boolean encoded = landing.delivered().kind() == Kind.JSON;
+            assertThat(valuesAs(type, read, encoded)).as("fed as %s", feed).isEqualTo(valuesAs(type, data, false));
+            if (landing.pinned() && type.hasSize() && (type.kind() == Kind.DECIMAL || type.kind() == Kind.TEXT)) {
+                assertThat(read.columns().getLast().type()).as("pinned type").isEqualTo(type);
+            }
+        }
+        return load;
+    }
+
+    /** Engines lack some types, so what was read is cast back to the type that was sent, and compared as text. */
+    private List<String> valuesAs(DataType type, Data data, boolean fromJson) {
+        String text = "CAST(CAST(" + (fromJson ? "CAST(#2 AS JSON)" : "#2") + " AS " + type.sql() + ") AS VARCHAR)";
+        if (type.kind() == Kind.WIDE_DECIMAL) {
+            text = "regexp_replace(" + text + ", '\\.0*$|(\\.\\d*[1-9])0+$', '\\1')";
+        }
+        return bench().compute("SELECT #1, #2 IS NULL, " + text + " FROM (" + data.query() + ") ORDER BY 1");
+    }
+
+    private void roundTrip(String table, String declaration) {
+        Data read = bench().extract(table);
+        String copy = bench().newName();
+        bench().publish(bench().newLoad(copy, read), read, Feed.SLICES);
+        assertThat(declaration(copy)).as("declaration of a copy").isEqualTo(declaration);
+        assertThat(bench().read(copy)).as("rows of a copy").isEqualTo(bench().rows(read));
+    }
+
+    private void filter(String table) {
+        FilterCheck check = new FilterCheck(bench(), table);
+        List<String> constants = check.constants();
+        Stream.of(Filter.Operator.EQUAL, Filter.Operator.IS_NULL)
+                .flatMap(operator -> FilterCheck.terms(operator, constants))
+                .forEach(check::verify);
+    }
+
+    private void readNative(NativeType type) {
+        String table = bench().newName();
+        List<String> literals = type.literals();
+        String rows = IntStream.rangeClosed(0, literals.size())
+                .mapToObj(id -> "(" + id + ", " + (id < literals.size() ? literals.get(id) : "NULL") + ")")
+                .collect(joining(", "));
+        bench().database()
+                .execute(
+                        "CREATE TABLE " + table + " (id INTEGER, " + Data.VALUE + " " + type.declaration() + ")",
+                        "INSERT INTO " + table + " VALUES " + rows);
+        if (type.expected().isEmpty()) {
+            assertFails(ErrorCode.UNREADABLE_VALUE, () -> bench().extract(table), Data.VALUE);
+            return;
+        }
+        Data read = bench().extract(table);
+        DataType expected = bench().data("SELECT " + type.expected().getFirst())
+                .columns()
+                .getFirst()
+                .type();
+        assertThat(read.columns().getLast().type().sql()).isEqualTo(expected.sql());
+        assertThat(valuesAs(expected, read, false))
+                .isEqualTo(valuesAs(expected, Data.of(expected, type.expected()), false));
+        roundTrip(table, requireNonNullElse(type.landsAs(), declaration(table)));
+        FilterCheck check = new FilterCheck(bench(), table);
+        check.verifyAll(check.constants());
+    }
+
+    private String declaration(String table) {
+        return bench().target()
+                .inspect(bench().address(table), new Step())
+                .orElseThrow()
+                .columns()
+                .getLast()
+                .declaration();
+    }
+}
