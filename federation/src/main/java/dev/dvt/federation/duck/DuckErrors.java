@@ -11,7 +11,14 @@ public final class DuckErrors {
     private static final Pattern CATEGORY = Pattern.compile("(?:java\\.sql\\.SQLException: )*([A-Za-z ]+?) Error: ");
     private static final String JDBC_PREAMBLE = "(?s)^.*?closed pending query result\\s*Error: ";
 
+    private static final String UNREADABLE = "DVT cannot read a value: ";
+
     private DuckErrors() {}
+
+    /** An expression that fails its query as {@link ErrorCode#UNREADABLE_VALUE}, with the message that the SQL gives. */
+    public static String unreadableSql(String messageSql) {
+        return "error(" + Duck.literal(UNREADABLE) + " || " + messageSql + ")";
+    }
 
     /** The action completes "Cannot ...". */
     public static DvtException classify(String action, Exception failure, Step step) {
@@ -23,6 +30,13 @@ public final class DuckErrors {
                 .strip();
         Matcher category = CATEGORY.matcher(text);
         boolean categorised = category.lookingAt();
+        if (categorised && text.startsWith(UNREADABLE, category.end())) {
+            return new DvtException(
+                    ErrorCode.UNREADABLE_VALUE,
+                    text.substring(category.end() + UNREADABLE.length()),
+                    "leave the column out of the model, or change the value at its source",
+                    failure);
+        }
         String message = "Cannot " + action + ": " + (categorised ? text.substring(category.end()) : text);
         return switch (categorised ? category.group(1) : "") {
             case "Parser", "Syntax", "Binder", "Catalog", "Not implemented" ->

@@ -28,9 +28,14 @@ public record Naming(char quote, Predicate<String> fits) {
 
     private static final Pattern PLAIN = Pattern.compile("[\\p{L}\\p{M}\\p{N}_]+");
 
+    /** Whether DVT would land a relation of this name. */
+    public static boolean isPlain(String name) {
+        return PLAIN.matcher(name).matches();
+    }
+
     /** Refuses a name for a landed relation that holds anything but letters, digits and underscores. */
     public static void requirePlain(String name) {
-        if (!PLAIN.matcher(name).matches()) {
+        if (!isPlain(name)) {
             throw new DvtException(
                     ErrorCode.INVALID_RELATION_NAME,
                     "Cannot land a relation whose name has a space or special character: " + name,
