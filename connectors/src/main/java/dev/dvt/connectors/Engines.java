@@ -2,6 +2,8 @@ package dev.dvt.connectors;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.dvt.connectors.duckdb.DuckDbEngine;
+import dev.dvt.connectors.folder.FolderEngine;
 import dev.dvt.federation.connector.Engine;
 import dev.dvt.federation.connector.Output;
 import dev.dvt.federation.error.DvtException;
@@ -13,7 +15,7 @@ import java.util.Optional;
 public final class Engines {
     private static final List<Engine> ALL = List.of(
             // One line for each engine.
-            );
+            new DuckDbEngine(), new FolderEngine());
 
     private Engines() {}
 

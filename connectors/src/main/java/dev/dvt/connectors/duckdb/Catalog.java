@@ -1,0 +1,74 @@
+package dev.dvt.connectors.duckdb;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dvt.connectors.files.ColumnNames;
+import dev.dvt.federation.connector.Landed;
+import dev.dvt.federation.duck.DuckSession;
+import dev.dvt.federation.duck.Jdbc;
+import dev.dvt.federation.names.Naming;
+import dev.dvt.federation.names.Relation;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** One schema of an attached file, as one session sees it. Names match without regard to case, as in DuckDB. */
+record Catalog(DuckSession session, String database, String schema) {
+    enum Type {
+        TABLE,
+        VIEW
+    }
+
+    private static final String ACTION = "read the catalog";
+
+    String qualify(String name) {
+        return Naming.DUCKDB.qualify(database, schema, name);
+    }
+
+    Optional<Type> type(String name) {
+        if (!about("duckdb_tables", "table_name", name, "1", row -> row.getInt(1))
+                .isEmpty()) {
+            return Optional.of(Type.TABLE);
+        }
+        return about("duckdb_views", "view_name", name, "1", _ -> Type.VIEW).stream()
+                .findFirst();
+    }
+
+    List<Landed.Declared> columns(String name) {
+        return session.query(
+                "read " + schema + "." + name,
+                "DESCRIBE SELECT * FROM " + qualify(name),
+                row -> new Landed.Declared(row.getString(1), row.getString(2)));
+    }
+
+    /** Selects from the rows that one of DuckDB's catalog functions has on a table. */
+    <T> List<T> about(String function, String table, String values, Jdbc.RowMapper<T> mapper) {
+        return about(function, "table_name", table, values, mapper);
+    }
+
+    private <T> List<T> about(
+            String function, String nameColumn, String name, String values, Jdbc.RowMapper<T> mapper) {
+        String sql = "SELECT " + values + " FROM " + function + "() WHERE database_name = ? AND "
+                + folded("schema_name") + " = ? AND " + folded(nameColumn) + " = ?";
+        return session.query(ACTION, sql, mapper, database, ColumnNames.key(schema), ColumnNames.key(name));
+    }
+
+    private static String folded(String column) {
+        return "translate(" + column + ", 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz')";
+    }
+
+    /** The tables or views in all schemas of the file. */
+    List<Relation> all(Type type) {
+        String kind = type.name().toLowerCase(Locale.ROOT);
+        return session.query(
+                ACTION,
+                "SELECT schema_name, " + kind + "_name FROM duckdb_" + kind
+                        + "s() WHERE database_name = ? AND NOT internal",
+                row -> new Relation(null, row.getString(1), row.getString(2)),
+                database);
+    }
+
+    String qualify(Relation relation) {
+        return Naming.DUCKDB.qualify(database, requireNonNullElse(relation.schema(), schema), relation.name());
+    }
+}

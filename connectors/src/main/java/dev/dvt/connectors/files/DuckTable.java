@@ -1,0 +1,131 @@
+package dev.dvt.connectors.files;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.dvt.connectors.sql.FilterRule;
+import dev.dvt.connectors.sql.FilterSql;
+import dev.dvt.federation.connector.Fidelity;
+import dev.dvt.federation.connector.Filter;
+import dev.dvt.federation.connector.Rows;
+import dev.dvt.federation.connector.Scan;
+import dev.dvt.federation.connector.SourceTable;
+import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.duck.Duck;
+import dev.dvt.federation.duck.DuckRows;
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.names.Address;
+import dev.dvt.federation.names.Naming;
+import dev.dvt.federation.types.Batches;
+import dev.dvt.federation.types.Column;
+import dev.dvt.federation.types.DataType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** A table that the process's DuckDB reads by itself, so that every filter means just what it means in the model. */
+public final class DuckTable implements SourceTable {
+    /**
+     * The table as it stands at one moment.
+     *
+     * @param from the table expression that the columns' values refer to
+     * @param release lets go of whatever the expression needs
+     */
+    public record Snapshot(List<DuckColumn> columns, String from, Runnable release) {
+        public String query() {
+            return IntStream.range(0, columns.size())
+                    .mapToObj(index -> columns.get(index).value() + " AS " + Batches.fieldName(index))
+                    .collect(joining(", ", "SELECT ", " FROM " + from));
+        }
+    }
+
+    private final Duck duck;
+    private final Address address;
+    private final Function<Step, Snapshot> opener;
+    private final List<DuckColumn> columns;
+
+    /** Opens the table now, to learn its columns, and again for each read. */
+    public DuckTable(Duck duck, Address address, Function<Step, Snapshot> opener, Step step) {
+        this.duck = duck;
+        this.address = address;
+        this.opener = opener;
+        Snapshot snapshot = opener.apply(step);
+        snapshot.release().run();
+        columns = snapshot.columns();
+    }
+
+    @Override
+    public List<Column> columns() {
+        return columns.stream().map(DuckColumn::column).toList();
+    }
+
+    @Override
+    public Fidelity fidelity(Filter.Term term) {
+        DuckColumn column = columns.get(position(columns, term.column()));
+        return column.refusal() != null
+                ? Fidelity.NONE
+                : new FilterSql(Naming.DUCKDB, _ -> rule(column.column().type())).fidelity(term);
+    }
+
+    @Override
+    public Rows read(Scan scan, Step step) {
+        Snapshot snapshot = opener.apply(step);
+        try {
+            List<Column> wanted = new ArrayList<>();
+            List<String> values = new ArrayList<>();
+            for (String name : scan.columns()) {
+                int position = unchangedPosition(snapshot, name);
+                wanted.add(snapshot.columns().get(position).column());
+                values.add(Batches.fieldName(position));
+            }
+            FilterSql filters = new FilterSql(Naming.DUCKDB, name -> {
+                int position = unchangedPosition(snapshot, name);
+                FilterRule rule = rule(snapshot.columns().get(position).column().type());
+                return (_, term) -> rule.push(Batches.fieldName(position), term);
+            });
+            String query = "SELECT " + String.join(", ", values) + " FROM (" + snapshot.query() + ") WHERE "
+                    + filters.condition(scan.filter());
+            return new DuckRows(duck, "read " + address, query, wanted, step, snapshot.release());
+        } catch (RuntimeException failure) {
+            snapshot.release().run();
+            throw failure;
+        }
+    }
+
+    private int unchangedPosition(Snapshot snapshot, String name) {
+        int position = position(snapshot.columns(), name);
+        DuckColumn now = snapshot.columns().get(position);
+        if (now.refusal() != null) {
+            throw now.refusal();
+        }
+        if (!now.column().equals(columns.get(position(columns, name)).column())) {
+            throw changed(name);
+        }
+        return position;
+    }
+
+    private int position(List<DuckColumn> among, String name) {
+        return IntStream.range(0, among.size())
+                .filter(index -> among.get(index).column().name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> changed(name));
+    }
+
+    private DvtException changed(String column) {
+        return new DvtException(
+                ErrorCode.SOURCE_CHANGED,
+                "Cannot read " + address + ", a column changed while the model ran: " + column,
+                "run the model again");
+    }
+
+    private static FilterRule rule(DataType type) {
+        return switch (type.kind()) {
+            case WIDE_DECIMAL, BLOB, JSON, TIMETZ, INTERVAL, LIST, STRUCT, MAP -> FilterRule.NULL_TESTS;
+            default ->
+                FilterRule.exact(
+                        column -> column, value -> Optional.of(DuckColumn.cast(Duck.literal(value), type.sql())));
+        };
+    }
+}

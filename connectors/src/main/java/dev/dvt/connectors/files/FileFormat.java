@@ -1,0 +1,34 @@
+package dev.dvt.connectors.files;
+
+import dev.dvt.federation.connector.Rows;
+import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.duck.DuckSession;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** One format of data files on the local disk. Whoever holds the files finds, moves and publishes them. */
+public interface FileFormat extends AutoCloseable {
+    /** The value of {@code format}, and the extension of the files. */
+    String name();
+
+    /** How to read each of the files that make up one table, in the order given. */
+    List<DataFile> open(List<Path> files, DuckSession session, Step step);
+
+    /** The record of the load that wrote the file; empty for a file of any other origin, even a damaged one. */
+    Optional<Provenance> provenance(Path file, DuckSession session);
+
+    /** Whether {@link #write} puts the provenance into the file. If not, the file's holder keeps it. */
+    boolean embedsProvenance();
+
+    /**
+     * Writes the rows, whose columns are those of the provenance, and returns how many there were.
+     *
+     * @param file lies in a scratch folder that may take other files too
+     */
+    long write(Provenance provenance, Rows rows, Path file, DuckSession session, Step step);
+
+    /** Removes any scratch files. */
+    @Override
+    default void close() {}
+}

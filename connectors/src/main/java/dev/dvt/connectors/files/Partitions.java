@@ -1,0 +1,88 @@
+package dev.dvt.connectors.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.dvt.federation.duck.Duck;
+import dev.dvt.federation.types.Column;
+import dev.dvt.federation.types.DataType;
+import dev.dvt.federation.types.Kind;
+import java.net.URLDecoder;
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The columns that Hive's {@code name=value} folders add to the files within them. */
+public final class Partitions {
+    private static final Set<String> NULLS = Set.of("__HIVE_DEFAULT_PARTITION__", "NULL");
+    private static final Pattern INTEGER = Pattern.compile("0|-?[1-9]\\d{0,17}");
+    private static final Pattern DATE = Pattern.compile("(?!0000)\\d{4}-\\d\\d-\\d\\d");
+    private static final Pattern ESCAPES = Pattern.compile("(%\\p{XDigit}{2})+");
+
+    private Partitions() {}
+
+    /** The columns of each file, whose path is relative to the root of its output. */
+    public static List<List<DuckColumn>> of(List<Path> files) {
+        List<Map<String, String>> places =
+                files.stream().map(Partitions::values).toList();
+        Map<String, Kind> kinds = new HashMap<>();
+        for (Map<String, String> place : places) {
+            place.forEach((name, value) -> {
+                if (!NULLS.contains(value)) {
+                    kinds.merge(ColumnNames.key(name), kind(value), (known, next) -> known == next ? known : Kind.TEXT);
+                }
+            });
+        }
+        return places.stream()
+                .map(place -> place.entrySet().stream()
+                        .map(entry -> column(entry.getKey(), entry.getValue(), kinds))
+                        .toList())
+                .toList();
+    }
+
+    private static DuckColumn column(String name, String value, Map<String, Kind> kinds) {
+        if (NULLS.contains(value)) {
+            return DuckColumn.untyped(name);
+        }
+        DataType type = DataType.of(requireNonNull(kinds.get(ColumnNames.key(name))));
+        return new DuckColumn(new Column(name, type), DuckColumn.cast(Duck.literal(value), type.sql()));
+    }
+
+    private static Map<String, String> values(Path file) {
+        Map<String, String> values = new LinkedHashMap<>();
+        for (int depth = 0; depth < file.getNameCount() - 1; depth++) {
+            String folder = file.getName(depth).toString();
+            int sign = folder.indexOf('=');
+            if (sign > 0) {
+                values.put(unescape(folder.substring(0, sign)), unescape(folder.substring(sign + 1)));
+            }
+        }
+        return values;
+    }
+
+    private static String unescape(String text) {
+        return ESCAPES.matcher(text)
+                .replaceAll(escapes -> Matcher.quoteReplacement(URLDecoder.decode(escapes.group(), UTF_8)));
+    }
+
+    private static Kind kind(String value) {
+        if (INTEGER.matcher(value).matches()) {
+            return Kind.BIGINT;
+        }
+        try {
+            return DATE.matcher(value).matches()
+                            && LocalDate.parse(value).toString().equals(value)
+                    ? Kind.DATE
+                    : Kind.TEXT;
+        } catch (DateTimeException noSuchDay) {
+            return Kind.TEXT;
+        }
+    }
+}

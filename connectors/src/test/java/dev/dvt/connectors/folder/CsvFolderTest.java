@@ -1,0 +1,7 @@
+package dev.dvt.connectors.folder;
+
+class CsvFolderTest extends FolderContract {
+    CsvFolderTest() {
+        super("csv");
+    }
+}

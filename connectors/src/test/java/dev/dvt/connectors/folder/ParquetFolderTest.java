@@ -1,0 +1,7 @@
+package dev.dvt.connectors.folder;
+
+class ParquetFolderTest extends FolderContract {
+    ParquetFolderTest() {
+        super("parquet");
+    }
+}
