@@ -22,6 +22,7 @@
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <duckdb.version>2.0.0.1</duckdb.version>
     <temporal.version>1.38.0</temporal.version>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF</errorprone.options>
   </properties>
@@ -34,6 +35,12 @@
         <version>2.23.0</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <!-- gRPC would bring the Android build, which Jinjava cannot use. -->
+      <dependency>
+        <groupId>com.google.guava</groupId>
+        <artifactId>guava</artifactId>
+        <version>33.4.8-jre</version>
       </dependency>
       <dependency>
         <groupId>org.apache.arrow</groupId>
@@ -92,6 +99,12 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.16.0</version>
+        <configuration>
+          <compilerArgs>
+            <!-- Each shape of string concatenation would otherwise be linked at its first use, in every short run. -->
+            <arg>-XDstringConcat=inline</arg>
+          </compilerArgs>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
@@ -136,7 +149,7 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <failOnWarning>true</failOnWarning>
-              <compilerArgs>
+              <compilerArgs combine.children="append">
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
                 <arg>${errorprone.options} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.dvt</arg>

@@ -10,4 +10,9 @@ import dev.dvt.federation.types.DataType;
  *     without loss, such as TEXT or JSON for a type that the target lacks. Any cast rules out the direct path
  * @param pinned false where the declaration gives up the column's type or declared size, which the log then says
  */
-public record Landing(String name, String declaration, DataType delivered, boolean pinned) {}
+public record Landing(String name, String declaration, DataType delivered, boolean pinned) {
+    /** Whether values of the type reach the target with no cast. */
+    public boolean takesAsItIs(DataType type) {
+        return delivered.kind() == type.kind() && delivered.sql().equals(type.sql());
+    }
+}

@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The process's DuckDB: one in-memory instance, so that all its work shares one memory limit and spills to one folder. */
 public final class Duck implements AutoCloseable {
+
     private final Properties settings = new Properties();
+
     private @Nullable DuckDBConnection instance;
 
     /**
@@ -21,7 +23,7 @@ public final class Duck implements AutoCloseable {
     public Duck(Path spillDirectory, @Nullable String memoryLimit) {
         settings.setProperty("temp_directory", spillDirectory.toString());
         settings.setProperty("autoinstall_known_extensions", "false");
-        settings.setProperty("jdbc_stream_results", "true");
+
         if (memoryLimit != null) {
             settings.setProperty("memory_limit", memoryLimit);
         }
@@ -42,7 +44,7 @@ public final class Duck implements AutoCloseable {
         try {
             if (instance == null) {
                 instance = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings);
-                Jdbc.execute(instance, step, "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'");
+                Jdbc.execute(instance, new Step(), "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'");
             }
             return new DuckSession(instance.duplicate(), step);
         } catch (SQLException failure) {

@@ -83,6 +83,9 @@ public final class DuckRows implements Rows {
             step.addRows(batch.getRowCount());
             return takeOver(batch);
         } catch (SQLException | IOException failure) {
+            if (String.valueOf(failure.getMessage()).endsWith("Invalid result set")) {
+                reproduceError();
+            }
             throw DuckErrors.classify(action, failure, step);
         }
     }
@@ -90,6 +93,7 @@ public final class DuckRows implements Rows {
     private ArrowReader open() throws SQLException {
         DuckSession session = duck.session(step);
         resources.push(session);
+        session.execute(action, "SET SESSION jdbc_stream_results = true");
         Statement statement = session.connection().createStatement();
         resources.push(statement);
         resources.push(step.onCancel(statement::cancel));
@@ -97,6 +101,13 @@ public final class DuckRows implements Rows {
         ArrowReader opened = (ArrowReader) result.arrowExportStream(Batches.allocator(), Batches.MAX_ROWS);
         resources.push(opened);
         return opened;
+    }
+
+    /** Runs the query again without streaming, so that it throws the error that the driver lost. */
+    private void reproduceError() {
+        try (DuckSession session = duck.session(step)) {
+            session.execute(action, "SELECT max(hash(COLUMNS(*))) FROM (" + carrierQuery() + ")");
+        }
     }
 
     /** Moves the buffers out of the reader's own vectors, which its next batch overwrites. */

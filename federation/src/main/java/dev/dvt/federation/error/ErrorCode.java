@@ -57,6 +57,7 @@ public enum ErrorCode {
     // From 900: the run itself.
     STORAGE_FAILED(900, EXTERNAL, "A local file cannot be read or written, as on a full disk"),
     CANCELLED(901, USER, "The run was cancelled"),
+    STEP_LOST(902, EXTERNAL, "The process that ran a step stopped answering"),
     BUG(999, INTERNAL, "A fault in DVT");
 
     private final int number;

@@ -56,6 +56,17 @@ public record DataType(Kind kind, int size, int scale, List<Member> members) {
                 || members.stream().anyMatch(member -> member.type().contains(wanted));
     }
 
+    /** This type with another in the place of each wide decimal within it. */
+    public DataType withWideDecimals(DataType replacement) {
+        if (kind == Kind.WIDE_DECIMAL) {
+            return replacement;
+        }
+        List<Member> replaced = members.stream()
+                .map(member -> new Member(member.name(), member.type().withWideDecimals(replacement)))
+                .toList();
+        return new DataType(kind, size, scale, replaced);
+    }
+
     /** The type in DuckDB's dialect. */
     public String sql() {
         return render(false);

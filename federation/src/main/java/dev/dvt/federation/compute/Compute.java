@@ -1,0 +1,74 @@
+package dev.dvt.federation.compute;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.dvt.federation.connector.Landing;
+import dev.dvt.federation.connector.Target;
+import dev.dvt.federation.duck.DuckSession;
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.model.ModelQuery;
+import dev.dvt.federation.planner.Plan;
+import dev.dvt.federation.types.Batches;
+import dev.dvt.federation.types.Column;
+import dev.dvt.federation.types.DataType;
+import dev.dvt.federation.types.Kind;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a model's own SQL over its ingested inputs, and leaves the result in the types that its target takes. */
+public final class Compute {
+    public record Result(List<Landing> landings, long rows) {}
+
+    private static final String ACTION = "run the model's SQL";
+
+    private Compute() {}
+
+    /** @param passedThrough as in {@link Plan} */
+    public static Result run(
+            DuckSession session,
+            ModelQuery query,
+            Map<Integer, Column> passedThrough,
+            Target target,
+            ParquetFile output) {
+        try {
+            List<Column> computed = session.describe(ACTION, query.select());
+            List<Column> columns = IntStream.range(0, computed.size())
+                    .mapToObj(position -> declared(computed.get(position), passedThrough.get(position)))
+                    .toList();
+            List<Landing> landings = target.landings(query.model().target(), columns);
+            String delivery = IntStream.range(0, columns.size())
+                    .mapToObj(position -> deliver(
+                            position,
+                            columns.get(position).type(),
+                            landings.get(position).delivered()))
+                    .collect(joining(", ", "SELECT ", " FROM " + query.subquery()));
+            session.execute(ACTION, output.copySql(delivery, true));
+            // A PIVOT runs as several statements, which report no count.
+            return new Result(
+                    landings,
+                    session.query(ACTION, "SELECT count(*) FROM " + output.scanSql(), row -> row.getLong(1))
+                            .getFirst());
+        } catch (DvtException failure) {
+            throw query.inUsersTerms(failure);
+        }
+    }
+
+    /** The column with its source's sizes and declaration, where it still holds that source's values. */
+    private static Column declared(Column computed, @Nullable Column source) {
+        if (source == null) {
+            return computed;
+        }
+        if (source.type().contains(Kind.WIDE_DECIMAL)) {
+            return new Column(computed.name(), computed.type(), source.origin());
+        }
+        return source.type().sql().equals(computed.type().sql()) ? source.named(computed.name()) : computed;
+    }
+
+    private static String deliver(int position, DataType type, DataType delivered) {
+        String column = "#" + (position + 1);
+        String value = delivered.kind() == Kind.JSON && type.kind() != Kind.JSON ? "to_json(" + column + ")" : column;
+        return "CAST(" + value + " AS " + delivered.carrierSql() + ") AS " + Batches.fieldName(position);
+    }
+}

@@ -1,0 +1,73 @@
+package dev.dvt.federation.pipeline;
+
+import dev.dvt.federation.compute.Ingest;
+import dev.dvt.federation.compute.ParquetFile;
+import dev.dvt.federation.connector.Rows;
+import dev.dvt.federation.connector.Scan;
+import dev.dvt.federation.connector.SourceTable;
+import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.duck.DuckSession;
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.model.Model;
+import dev.dvt.federation.planner.Plan;
+import dev.dvt.federation.types.Column;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.function.Supplier;
+
+/** Reads one input into a Parquet file of the store, once in a run. */
+public record Extraction(Workbench bench, String key, Model.Input input) {
+    /** @param startedAt in microseconds since 1970, just before the source's snapshot was taken */
+    public record Done(long startedAt, long rows) {}
+
+    private static final int MAX_SLICES = Math.clamp(Runtime.getRuntime().availableProcessors(), 2, 8);
+
+    static long nowMicros() {
+        return ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+    }
+
+    /** Starts the read, unless the table has changed since it was planned. */
+    static Rows open(SourceTable table, Model.Input input, Plan.Read read, Scan.Chunking chunking, Step step) {
+        if (!table.columns().equals(read.columns())) {
+            throw new DvtException(
+                    ErrorCode.SOURCE_CHANGED,
+                    "Cannot read " + input.label() + ", its columns changed while the model ran",
+                    "run the model again");
+        }
+        String chunkColumn = read.columns().stream()
+                .map(Column::name)
+                .filter(name -> name.equalsIgnoreCase(chunking.column()))
+                .findFirst()
+                .orElse(null);
+        return table.read(
+                new Scan(read.wanted(), read.filter(), new Scan.Chunking(chunkColumn, chunking.rows()), MAX_SLICES),
+                step);
+    }
+
+    Done run(Supplier<SourceTable> table, Plan.Read read, Scan.Chunking chunking, Step step) {
+        return bench.store().once(key, Done.class, folder -> {
+            long startedAt = nowMicros();
+            try (DuckSession session = bench.duck().session(step);
+                    Rows rows = open(table.get(), input, read, chunking, step)) {
+                return new Done(startedAt, new ParquetFile(folder).write(session, "read " + input.label(), rows));
+            }
+        });
+    }
+
+    String query(DuckSession session, Plan.Read read) {
+        return Ingest.query(
+                session, input.label(), read, new ParquetFile(bench.store().path(key)));
+    }
+
+    /** Extracts all of the input, and gives a DuckDB query over it. */
+    public String whole(Step step) {
+        SourceTable table =
+                bench.connections().connector(input.address().connection()).table(input.address(), step);
+        Plan.Read read = Plan.Read.whole(table.columns());
+        run(() -> table, read, Scan.Chunking.AUTOMATIC, step);
+        try (DuckSession session = bench.duck().session(step)) {
+            return query(session, read);
+        }
+    }
+}
