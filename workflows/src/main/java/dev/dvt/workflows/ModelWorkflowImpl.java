@@ -1,0 +1,78 @@
+package dev.dvt.workflows;
+
+import static java.util.Objects.requireNonNull;
+
+import io.temporal.failure.ActivityFailure;
+import io.temporal.failure.ApplicationFailure;
+import io.temporal.failure.CanceledFailure;
+import io.temporal.workflow.Async;
+import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.Promise;
+import io.temporal.workflow.Workflow;
+import java.util.ArrayList;
+import java.util.List;
+
+public final class ModelWorkflowImpl implements ModelWorkflow {
+    /** The type of the failure that means that another run has published newer data. */
+    public static final String SUPERSEDED = "DVT404";
+
+    private static final int MAX_ROUNDS = 3;
+
+    @Override
+    public void build(ModelRef first) {
+        for (ModelRef model = first; ; model = model.nextRound()) {
+            try {
+                runSteps(model);
+                return;
+            } catch (ActivityFailure failure) {
+                Throwable cause = requireNonNull(failure.getCause());
+                String code = cause instanceof ApplicationFailure coded ? coded.getType() : "";
+                if (!code.equals(SUPERSEDED) || model.round() + 1 == MAX_ROUNDS) {
+                    record(model, code, cause);
+                    throw failure;
+                }
+            }
+        }
+    }
+
+    private static void runSteps(ModelRef model) {
+        step("compile").compile(model);
+        ModelActivities.Route route = step("decompose").decompose(model);
+        Workflow.setCurrentDetails(
+                route.direct() ? "Direct path" : "Standard pipeline, because " + route.whyNotDirect());
+        if (!route.direct() || !step("transfer to " + route.target()).transfer(model)) {
+            extractAll(model, route.inputs());
+            step("ingest").ingest(model);
+            step("compute").compute(model);
+            step("load " + route.target()).load(model);
+        }
+        step("verify " + route.target()).verify(model);
+    }
+
+    /** The first failure cancels the other reads, and is thrown once they have stopped. */
+    private static void extractAll(ModelRef model, List<ModelActivities.Input> inputs) {
+        List<Promise<Void>> extracts = new ArrayList<>();
+        CancellationScope scope = Workflow.newCancellationScope(() -> inputs.forEach(input ->
+                extracts.add(Async.procedure(step("extract " + input.label())::extract, model, input.position()))));
+        scope.run();
+        RuntimeException first = Promise.allOf(extracts).getFailure();
+        if (first != null) {
+            scope.cancel();
+            extracts.forEach(Promise::getFailure);
+            throw first;
+        }
+    }
+
+    private static void record(ModelRef model, String code, Throwable cause) {
+        if (cause instanceof CanceledFailure) {
+            return;
+        }
+        String message = cause instanceof ApplicationFailure coded ? coded.getOriginalMessage() : "";
+        Workflow.newDetachedCancellationScope(() -> step("record the failure").recordFailure(model, code, message))
+                .run();
+    }
+
+    private static ModelActivities step(String summary) {
+        return Workflow.newActivityStub(ModelActivities.class, StepOptions.repeatable(summary));
+    }
+}
