@@ -1,0 +1,91 @@
+package dev.dvt.cli;
+
+import dev.dvt.project.Invocation;
+import java.io.PrintStream;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+
+/** The text of {@code --help}. The flags themselves are dbt's, and {@link Invocation} reads them. */
+final class Help {
+    private record Flag(String names, String value, String meaning) {}
+
+    private record Verb(String name, String meaning, List<List<Flag>> flags) {}
+
+    private static final List<Flag> PROJECT = List.of(
+            new Flag("--project-dir", "DIR", "The folder of dbt_project.yml"),
+            new Flag("--profiles-dir", "DIR", "The folder of profiles.yml"),
+            new Flag("-t --target", "OUTPUT", "The default target"),
+            new Flag("--vars", "YAML", "Values for var()"),
+            new Flag("-q --quiet", "", "Print only errors and data"),
+            new Flag("--log-format", "FORMAT", "text or json"));
+    private static final List<Flag> SELECTION = List.of(
+            new Flag("-s --select", "NODE...", "The nodes to include, in dbt's syntax"),
+            new Flag("--exclude", "NODE...", "The nodes to leave out"),
+            new Flag("--selector", "NAME", "A selector from selectors.yml"),
+            new Flag("--state", "DIR", "The artifacts that state: and result: compare with"));
+    private static final List<Flag> BUILDING = List.of(
+            new Flag("--threads", "N", "How many models run at once"),
+            new Flag("-x --fail-fast", "", "Stop at the first failure"),
+            new Flag("-f --full-refresh", "", "Rebuild incremental models"));
+
+    private static final List<Verb> VERBS = List.of(
+            new Verb("run", "Build models, standard and federated", List.of(PROJECT, SELECTION, BUILDING)),
+            new Verb(
+                    "build",
+                    "Build seeds, models and snapshots, and run their tests",
+                    List.of(PROJECT, SELECTION, BUILDING)),
+            new Verb("seed", "Load CSV seeds into the default target", List.of(PROJECT, SELECTION, BUILDING)),
+            new Verb("test", "Run tests on the default target", List.of(PROJECT, SELECTION, BUILDING)),
+            new Verb("compile", "Write each model's SQL to target/compiled", List.of(PROJECT, SELECTION)),
+            new Verb("ls", "List the selected nodes", List.of(PROJECT, SELECTION)),
+            new Verb("parse", "Check the project, and write its manifest", List.of(PROJECT)),
+            new Verb("deps", "Install the project's dbt packages", List.of(PROJECT)),
+            new Verb("clean", "Remove the clean-targets and DVT's caches", List.of(PROJECT)),
+            new Verb("sync", "Install dbt and the adapters that the project needs", List.of(PROJECT)),
+            new Verb(
+                    "debug",
+                    "Check the project and its connection",
+                    List.of(PROJECT, List.of(new Flag("--all", "", "Check every output")))),
+            new Verb("metadata", "With 'status': list what DVT landed, and any column that differs", List.of(PROJECT)),
+            new Verb("version", "Print DVT's version", List.of()));
+
+    private Help() {}
+
+    /** Describes the verb, or all of them where it is none of these. */
+    static int print(String name, PrintStream out) {
+        CommandSpec root = CommandSpec.create().name("dvt");
+        root.usageMessage()
+                .width(110)
+                .synopsisSubcommandLabel("COMMAND [FLAGS]")
+                .description("Builds a dbt project whose models join tables on different engines and land anywhere.")
+                .footer("", "dvt COMMAND --help lists a command's main flags.");
+        VERBS.forEach(verb -> root.addSubcommand(verb.name(), spec(verb)));
+        CommandLine all = new CommandLine(root);
+        all.getSubcommands()
+                .getOrDefault(name.equals("list") ? "ls" : name, all)
+                .usage(out);
+        return 0;
+    }
+
+    private static CommandSpec spec(Verb verb) {
+        CommandSpec spec = CommandSpec.create();
+        spec.usageMessage()
+                .width(110)
+                .abbreviateSynopsis(true)
+                .sortOptions(false)
+                .description(verb.meaning());
+        if (verb.flags().contains(SELECTION)) {
+            spec.usageMessage().footer("", "dbt's other flags and its DBT_* variables work too.");
+        }
+        for (Flag flag : verb.flags().stream().flatMap(List::stream).toList()) {
+            spec.addOption(OptionSpec.builder(flag.names().split(" ", -1))
+                    .type(flag.value().isEmpty() ? boolean.class : String.class)
+                    .paramLabel(flag.value())
+                    .description(flag.meaning())
+                    .build());
+        }
+        return spec;
+    }
+}

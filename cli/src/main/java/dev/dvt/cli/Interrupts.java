@@ -1,0 +1,48 @@
+package dev.dvt.cli;
+
+import dev.dvt.federation.connector.Step;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntSupplier;
+import java.util.function.ToIntFunction;
+import org.slf4j.LoggerFactory;
+
+/** Lets Ctrl-C and SIGTERM stop a command in good order. */
+final class Interrupts {
+    /** How long the process stays for servers to cancel their queries and for staging to be removed. */
+    private static final Duration GRACE = Duration.ofSeconds(30);
+
+    private Interrupts() {}
+
+    /** Runs the work. If the process is told to end meanwhile, it calls {@code cancel}, then waits for the work to return. */
+    static int during(Runnable cancel, IntSupplier work) {
+        CountDownLatch returned = new CountDownLatch(1);
+        Thread hook = new Thread(() -> {
+            cancel.run();
+            try {
+                if (!returned.await(GRACE.toSeconds(), TimeUnit.SECONDS)) {
+                    LoggerFactory.getLogger(Interrupts.class).warn("The command did not stop in time");
+                }
+            } catch (InterruptedException again) {
+                Thread.currentThread().interrupt();
+            }
+        });
+        Runtime.getRuntime().addShutdownHook(hook);
+        try {
+            return work.getAsInt();
+        } finally {
+            returned.countDown();
+            try {
+                Runtime.getRuntime().removeShutdownHook(hook);
+            } catch (IllegalStateException ending) {
+                LoggerFactory.getLogger(Interrupts.class).info("The command was interrupted");
+            }
+        }
+    }
+
+    static int cancelling(ToIntFunction<Step> work) {
+        Step step = new Step();
+        return during(step::cancel, () -> work.applyAsInt(step));
+    }
+}
