@@ -64,7 +64,7 @@ public final class FilterCheck {
     }
 
     /** The last column's values that a term may hold, spelled as {@link Filter.Term} says. */
-    List<String> constants() {
+    public List<String> constants() {
         String inYears = " WHERE year(value) BETWEEN 1 AND 9999";
         String spelling = switch (kind()) {
             case FLOAT, DOUBLE -> "value::DOUBLE::VARCHAR FROM source WHERE isfinite(value)";
