@@ -46,6 +46,13 @@
           </archive>
         </configuration>
       </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The commands under test must log as they do for users. -->
+          <classpathDependencyExcludes>org.slf4j:slf4j-nop</classpathDependencyExcludes>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
 
