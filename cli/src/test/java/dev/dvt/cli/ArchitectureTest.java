@@ -13,7 +13,8 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
-    private static final List<String> TOP_DOWN = List.of("cli", "worker", "activities", "workflows", "project", "connectors", "federation");
+    private static final List<String> TOP_DOWN =
+            List.of("cli", "worker", "activities", "workflows", "project", "connectors", "federation");
 
     private static final JavaClasses SOURCE = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -23,29 +24,49 @@ class ArchitectureTest {
     @Test
     void dependenciesPointDownOnly() {
         for (int module = 1; module < TOP_DOWN.size(); module++) {
-            String[] above = TOP_DOWN.subList(0, module).stream().map(ArchitectureTest::packages).toArray(String[]::new);
-            noClasses().that().resideInAPackage(packages(TOP_DOWN.get(module))).should().dependOnClassesThat().resideInAnyPackage(above).check(SOURCE);
+            String[] above = TOP_DOWN.subList(0, module).stream()
+                    .map(ArchitectureTest::packages)
+                    .toArray(String[]::new);
+            noClasses()
+                    .that()
+                    .resideInAPackage(packages(TOP_DOWN.get(module)))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(above)
+                    .check(SOURCE);
         }
     }
 
     @Test
     void workflowsNeedNothingButTheSdk() {
-        classes().that().resideInAPackage(packages("workflows"))
-                .should().onlyDependOnClassesThat().resideInAnyPackage(packages("workflows"), "io.temporal..", "java..", "org.jspecify..")
+        classes()
+                .that()
+                .resideInAPackage(packages("workflows"))
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(packages("workflows"), "io.temporal..", "java..", "org.jspecify..")
                 .check(SOURCE);
     }
 
     @Test
     void temporalStaysAboveTheProject() {
-        noClasses().that().resideInAnyPackage(packages("project"), packages("connectors"), packages("federation"))
-                .should().dependOnClassesThat().resideInAPackage("io.temporal..")
+        noClasses()
+                .that()
+                .resideInAnyPackage(packages("project"), packages("connectors"), packages("federation"))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.temporal..")
                 .check(SOURCE);
     }
 
     @Test
     void enginesAreReachedOnlyThroughTheirRegistration() {
-        noClasses().that().resideOutsideOfPackage(packages("connectors"))
-                .should().dependOnClassesThat().resideInAPackage("dev.dvt.connectors.*..")
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(packages("connectors"))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.dvt.connectors.*..")
                 .check(SOURCE);
     }
 

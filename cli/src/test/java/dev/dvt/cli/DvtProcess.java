@@ -27,7 +27,10 @@ final class DvtProcess {
                 Main.class.getName()));
         command.addAll(List.of(arguments));
         output = Files.createTempFile("dvt-output", ".txt");
-        ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile()).redirectErrorStream(true).redirectOutput(output.toFile());
+        ProcessBuilder builder = new ProcessBuilder(command)
+                .directory(directory.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(output.toFile());
         builder.environment().putAll(environment);
         process = builder.start();
     }
@@ -47,7 +50,9 @@ final class DvtProcess {
 
     Result await() throws IOException, InterruptedException {
         try {
-            assertThat(process.waitFor(10, TimeUnit.MINUTES)).as("the command ends").isTrue();
+            assertThat(process.waitFor(10, TimeUnit.MINUTES))
+                    .as("the command ends")
+                    .isTrue();
             return new Result(process.exitValue(), Files.readString(output));
         } finally {
             process.destroyForcibly();

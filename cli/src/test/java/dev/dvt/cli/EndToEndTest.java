@@ -23,10 +23,13 @@ import org.junit.jupiter.api.io.TempDir;
 /** Whole commands, with real dbt, PostgreSQL as the default target and MariaDB as a source. */
 class EndToEndTest {
     private static final String FEDERATED = "{{ config(materialized='f_table') }}\n";
-    private static final String STAGING_TABLES = "select count(*) from pg_tables where tablename like '\\_dvt\\_%' and tablename <> '_dvt_loads'";
-    private static final String SLEEPING = "select count(*) from pg_stat_activity where wait_event = 'PgSleep' and datname = current_database()";
+    private static final String STAGING_TABLES =
+            "select count(*) from pg_tables where tablename like '\\_dvt\\_%' and tablename <> '_dvt_loads'";
+    private static final String SLEEPING =
+            "select count(*) from pg_stat_activity where wait_event = 'PgSleep' and datname = current_database()";
 
-    @TempDir Path project;
+    @TempDir
+    Path project;
 
     private TestingDatabase warehouse;
     private TestingDatabase shop;
@@ -35,8 +38,11 @@ class EndToEndTest {
     void createProject() throws IOException {
         warehouse = TestingPostgres.createDatabase(project);
         shop = TestingMariaDb.createDatabase(project);
-        warehouse.execute("create table towns (id int, town varchar(9)); insert into towns values (1, 'north'), (2, 'south')");
-        shop.execute("create table sales (id int, amount decimal(7, 2), note text)", "insert into sales values (1, 2.5, 'few'), (2, 40, '7')");
+        warehouse.execute(
+                "create table towns (id int, town varchar(9)); insert into towns values (1, 'north'), (2, 'south')");
+        shop.execute(
+                "create table sales (id int, amount decimal(7, 2), note text)",
+                "insert into sales values (1, 2.5, 'few'), (2, 40, '7')");
         Map<String, Object> outputs = Map.of(
                 "warehouse", warehouse.outputWith("threads", 4).fields(),
                 "shop", shop.output().fields(),
@@ -60,14 +66,22 @@ class EndToEndTest {
     @Test
     void aBuildInterleavesDbtAndFederatedModels() throws Exception {
         write("models/first.sql", "select * from {{ source('home', 'towns') }}");
-        write("models/joined.sql", FEDERATED + "select town, amount from {{ ref('first') }} join {{ source('shop', 'sales') }} using (id)");
+        write(
+                "models/joined.sql",
+                FEDERATED
+                        + "select town, amount from {{ ref('first') }} join {{ source('shop', 'sales') }} using (id)");
         write("models/last.sql", "select sum(amount) as total from {{ ref('joined') }}");
         write("models/joined.yml", "models: [{name: joined, columns: [{name: town, data_tests: [unique]}]}]");
 
         DvtProcess.Result build = dvt("build");
-        assertThat(build.output()).containsSubsequence(
-                "1 of 4 OK created sql view model public.first", "2 of 4 START sql f_table model public.joined", "[SELECT 2 in",
-                "3 of 4 PASS unique_joined_town", "4 of 4 OK", "Done. PASS=4 WARN=0 ERROR=0 SKIP=0 NO-OP=0 TOTAL=4");
+        assertThat(build.output())
+                .containsSubsequence(
+                        "1 of 4 OK created sql view model public.first",
+                        "2 of 4 START sql f_table model public.joined",
+                        "[SELECT 2 in",
+                        "3 of 4 PASS unique_joined_town",
+                        "4 of 4 OK",
+                        "Done. PASS=4 WARN=0 ERROR=0 SKIP=0 NO-OP=0 TOTAL=4");
         assertThat(build.output()).containsOnlyOnce("Done.");
         assertThat(build.exitCode()).isZero();
         assertThat(warehouse.rows("table last")).containsExactly("42.50");
@@ -75,8 +89,15 @@ class EndToEndTest {
         assertThat(project.resolve(".dvt/runs")).isEmptyDirectory();
 
         warehouse.execute("alter table joined alter town type text");
-        assertThat(dvt("metadata", "status").output()).contains("joined: public.joined on warehouse, 2 rows", "column town was declared character varying(9), but is text");
-        assertThat(dvt("run", "-s", "joined", "--log-format", "json").output().lines().map(line -> Json.read(line, JsonNode.class).at("/info/name").asText()))
+        assertThat(dvt("metadata", "status").output())
+                .contains(
+                        "joined: public.joined on warehouse, 2 rows",
+                        "column town was declared character varying(9), but is text");
+        assertThat(dvt("run", "-s", "joined", "--log-format", "json")
+                        .output()
+                        .lines()
+                        .map(line ->
+                                Json.read(line, JsonNode.class).at("/info/name").asText()))
                 .containsSubsequence("LogStartLine", "LogModelResult", "StatsLine");
         assertNoPasswordIsStored();
     }
@@ -107,7 +128,8 @@ class EndToEndTest {
                 .contains("PASS=1 WARN=0 ERROR=6 SKIP=1")
                 .doesNotContain("attempt", "\tat ", "a-wrong-password");
         assertThat(run.exitCode()).isEqualTo(1);
-        broken.keySet().forEach(table -> assertThat(warehouse.rows("table " + table)).containsExactly("old"));
+        broken.keySet()
+                .forEach(table -> assertThat(warehouse.rows("table " + table)).containsExactly("old"));
         assertThat(warehouse.rows("table bystander")).containsExactlyInAnyOrder("1", "2");
         assertThat(warehouse.rows(STAGING_TABLES)).containsExactly("0");
         assertNoPasswordIsStored();
@@ -127,7 +149,9 @@ class EndToEndTest {
 
         DvtProcess interrupted = startUntilItSleeps();
         interrupted.interrupt();
-        assertThat(interrupted.await().output()).contains("Cancelling", "Exited because of keyboard interrupt").doesNotContain("\tat ");
+        assertThat(interrupted.await().output())
+                .contains("Cancelling", "Exited because of keyboard interrupt")
+                .doesNotContain("\tat ");
         assertThat(warehouse.rows(SLEEPING)).containsExactly("0");
         assertThat(warehouse.rows(STAGING_TABLES)).containsExactly("0");
         assertThat(statuses()).containsExactly("skipped");
@@ -145,7 +169,9 @@ class EndToEndTest {
 
     @Test
     void aLostConnectionIsRetriedByItself() throws Exception {
-        warehouse.execute("create table pause as select 600 as seconds", "create view slow as select 1 as n where pg_sleep((table pause)) is not null");
+        warehouse.execute(
+                "create table pause as select 600 as seconds",
+                "create view slow as select 1 as n where pg_sleep((table pause)) is not null");
         write("models/copy.sql", FEDERATED + "select n + 1 as n from {{ source('home', 'slow') }}");
 
         DvtProcess run = startUntilItSleeps();
@@ -157,7 +183,8 @@ class EndToEndTest {
     @Test
     void aWrongCommandLineOrProjectExitsWithTwo() throws Exception {
         write("models/lost.sql", "{{ config(materialized='f_table', target='nowhere') }} select 1 as n");
-        for (List<String> expected : List.of(List.of("run", "DVT020"), List.of("rn", "DVT001"), List.of("metadata", "DVT001"))) {
+        for (List<String> expected :
+                List.of(List.of("run", "DVT020"), List.of("rn", "DVT001"), List.of("metadata", "DVT001"))) {
             DvtProcess.Result result = dvt(expected.getFirst());
             assertThat(result.output()).contains(expected.getLast(), "hint: ").doesNotContain("\tat ");
             assertThat(result.exitCode()).isEqualTo(2);
@@ -181,14 +208,21 @@ class EndToEndTest {
     }
 
     private List<String> statuses() throws IOException {
-        JsonNode results = Json.read(Files.readString(project.resolve("target/run_results.json")), JsonNode.class).path("results");
-        return results.valueStream().map(result -> result.path("status").asText()).toList();
+        JsonNode results = Json.read(Files.readString(project.resolve("target/run_results.json")), JsonNode.class)
+                .path("results");
+        return results.valueStream()
+                .map(result -> result.path("status").asText())
+                .toList();
     }
 
     private void assertNoPasswordIsStored() throws IOException {
         try (Stream<Path> paths = Files.walk(project)) {
-            for (Path file : paths.filter(Files::isRegularFile).filter(path -> !path.equals(project.resolve("profiles.yml"))).toList()) {
-                assertThat(new String(Files.readAllBytes(file), UTF_8)).as(file.toString()).doesNotContain(TestingServer.PASSWORD, "a-wrong-password");
+            for (Path file : paths.filter(Files::isRegularFile)
+                    .filter(path -> !path.equals(project.resolve("profiles.yml")))
+                    .toList()) {
+                assertThat(new String(Files.readAllBytes(file), UTF_8))
+                        .as(file.toString())
+                        .doesNotContain(TestingServer.PASSWORD, "a-wrong-password");
             }
         }
     }

@@ -30,12 +30,15 @@ class ErrorPageTest {
     @Test
     void thePageListsEveryCode() throws IOException {
         String generated = Arrays.stream(ErrorCode.values())
-                .map(code -> "| " + code.id() + " | " + code.blame().name().toLowerCase(Locale.ROOT) + " | " + code.meaning() + " |\n")
+                .map(code -> "| " + code.id() + " | " + code.blame().name().toLowerCase(Locale.ROOT) + " | "
+                        + code.meaning() + " |\n")
                 .sorted()
                 .collect(joining("", INTRODUCTION, ""));
         String committed = Files.readString(PAGE);
         Files.writeString(PAGE, generated);
-        assertThat(committed).as("docs/errors.md, which has now been generated again").isEqualTo(generated);
+        assertThat(committed)
+                .as("docs/errors.md, which has now been generated again")
+                .isEqualTo(generated);
     }
 
     @Test
