@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 
 /** The files of one output. Each call opens the file that it needs and closes it again. */
-record SqliteConnector(SchemaFiles files) implements Connector {
+record SqliteConnector(SchemaFiles files, SurveyCache surveys) implements Connector {
     @Override
     public String check(Step step) {
         Path file = files.defaultFile();
@@ -39,7 +39,7 @@ record SqliteConnector(SchemaFiles files) implements Connector {
                     "check the output's path; a source in the output's own file needs schema: "
                             + files.defaultSchema());
         }
-        return SqliteTable.describe(address, file, step);
+        return SqliteTable.describe(address, file, surveys, step);
     }
 
     @Override

@@ -21,7 +21,7 @@ public final class SqliteEngine implements Engine {
 
     @Override
     public Connector connect(Output output, Duck duck) {
-        return new SqliteConnector(SchemaFiles.of(output));
+        return new SqliteConnector(SchemaFiles.of(output), new SurveyCache());
     }
 
     @Override

@@ -46,7 +46,8 @@ final class SqliteTable implements SourceTable {
         this.columns = columns;
     }
 
-    static SqliteTable describe(Address address, Path file, Step step) {
+    static SqliteTable describe(Address address, Path file, SurveyCache surveys, Step step) {
+        String stamp = SurveyCache.stamp(file);
         try (Session session = Session.forReading(file, step)) {
             Catalog catalog = new Catalog(session);
             Catalog.Entry entry = catalog.relation(address.relation().name())
@@ -54,31 +55,38 @@ final class SqliteTable implements SourceTable {
                             ErrorCode.TABLE_NOT_FOUND,
                             "Cannot read " + address + ", there is no such table or view in: " + file,
                             "check the source's name, identifier and schema"));
-            boolean utf8 = session.storesUtf8();
             List<Landed.Declared> declared = catalog.columns(entry.name());
-            List<Survey.Subject> subjects = declared.stream()
-                    .map(column -> new Survey.Subject(column.name(), Readings.candidates(column.declaration(), utf8)))
-                    .toList();
-            Survey.run(session, entry.quoted(), subjects);
-            Map<String, Typed> columns = new LinkedHashMap<>();
-            for (int index = 0; index < declared.size(); index++) {
-                columns.put(declared.get(index).name(), settle(address, declared.get(index), subjects.get(index)));
-            }
+            Map<String, Typed> columns = surveys.columns(
+                    address, List.of(stamp, entry, declared), () -> survey(session, address, entry, declared));
             return new SqliteTable(address, file, entry.quoted(), columns);
         } catch (SQLException failure) {
             throw SqliteErrors.classify("read " + address, file, failure, step);
         }
     }
 
+    private static Map<String, Typed> survey(
+            Session session, Address address, Catalog.Entry entry, List<Landed.Declared> declared) throws SQLException {
+        boolean utf8 = session.storesUtf8();
+        List<Survey.Subject> subjects = declared.stream()
+                .map(column -> new Survey.Subject(column.name(), Readings.candidates(column.declaration(), utf8)))
+                .toList();
+        Survey.run(session, entry.quoted(), subjects);
+        Map<String, Typed> columns = new LinkedHashMap<>();
+        for (int index = 0; index < declared.size(); index++) {
+            columns.put(declared.get(index).name(), settle(address, declared.get(index), subjects.get(index)));
+        }
+        return columns;
+    }
+
     private static Typed settle(Address address, Landed.Declared declared, Survey.Subject subject) {
         DataType type = subject.reading().type();
-        Optional<String> remark = subject.misfit()
-                .filter(_ -> Declarations.parse(declared.declaration()).isPresent())
-                .map(value -> "Column " + declared.name() + " of " + address + " is read as " + type.sql()
-                        + ", because it holds a value that is no " + declared.declaration() + ": " + value)
-                .or(() -> Optional.of("Column " + declared.name() + " of " + address + " is read as " + type.sql()
-                                + ", because it mixes kinds of values")
-                        .filter(_ -> subject.isMixed()));
+        Optional<String> misfit = Declarations.parse(declared.declaration())
+                .flatMap(_ -> subject.misfit())
+                .map(value -> "holds a value that is no " + declared.declaration() + ": " + value);
+        Optional<String> remark = misfit.or(
+                        () -> subject.isMixed() ? Optional.of("mixes kinds of values") : Optional.empty())
+                .map(reason -> "Column " + declared.name() + " of " + address + " is read as " + type.sql()
+                        + ", because it " + reason);
         return new Typed(
                 new Column(declared.name(), type, Declarations.origin(declared.declaration(), type)),
                 subject.reading(),

@@ -105,6 +105,7 @@ class SqliteReadingTest {
                 "amount",
                 "many");
         assertFails(ErrorCode.SOURCE_CHANGED, () -> bench.extract(table, scan("id", few)), "amount");
+        assertThat(bench.read("stock")).containsExactly("1|1", "2|many");
     }
 
     @Test
