@@ -182,7 +182,7 @@ class SqliteLoadingTest {
         try (Connection other = database.connect()) {
             Jdbc.execute(other, new Step(), "BEGIN EXCLUSIVE");
             Step step = new Step();
-            CompletableFuture.runAsync(step::cancel, CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS));
+            CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS).execute(step::cancel);
             assertFails(ErrorCode.CANCELLED, () -> bench.connector().table(bench.address("stock"), step));
         }
     }
