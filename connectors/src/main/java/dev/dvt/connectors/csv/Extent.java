@@ -14,7 +14,12 @@ final class Extent {
         /** DuckDB cannot read some cell as it stands. */
         RESPELLED,
         FRACTION,
+        /** Digits in threes, parted by a mark that lists and addresses use too. */
         THOUSANDS,
+        /** As in 12E3, which is more often a part number than twelve thousand. */
+        BARE_EXPONENT,
+        /** As in 1.2E3 or 12E+3. */
+        CLEAR_EXPONENT,
         FINITE,
         NOT_FINITE,
         BEYOND_BIGINT,
@@ -25,7 +30,8 @@ final class Extent {
         BEYOND_NANOSECOND_YEARS
     }
 
-    private static final Pattern GROUPED = Pattern.compile("\\d[,. '\\u00a0\\u202f]\\d{3}");
+    private static final Pattern GROUPED = Pattern.compile("\\d[,. ]\\d{3}");
+    private static final Pattern BARE = Pattern.compile("-?\\d+[eE]\\d+");
     private static final int BIGINT_DIGITS = 18;
     private static final int MICROSECOND_DIGITS = 6;
 
@@ -79,9 +85,14 @@ final class Extent {
                 Trait.BEYOND_BIGINT,
                 whole > BIGINT_DIGITS && new BigDecimal(spelled).toBigInteger().bitLength() >= Long.SIZE);
         mark(Trait.BEYOND_DOUBLE, !has(Trait.BEYOND_DOUBLE) && !Numbers.fitsDouble(spelled));
-        mark(
-                Trait.THOUSANDS,
-                point < 0 && !cell.equals(spelled) && GROUPED.matcher(cell).find());
+        if (cell.equals(spelled)) {
+            return;
+        }
+        if (cell.indexOf('e') >= 0 || cell.indexOf('E') >= 0) {
+            traits.add(BARE.matcher(cell.strip()).matches() ? Trait.BARE_EXPONENT : Trait.CLEAR_EXPONENT);
+        } else {
+            mark(Trait.THOUSANDS, point < 0 && GROUPED.matcher(cell).find());
+        }
     }
 
     private void addDate(String spelled) {
@@ -116,6 +127,9 @@ final class Extent {
     }
 
     private Optional<DataType> numberType() {
+        if (has(Trait.BARE_EXPONENT) && !has(Trait.CLEAR_EXPONENT) && !has(Trait.FRACTION)) {
+            return Optional.empty();
+        }
         int digits = wholeDigits + scale;
         if (has(Trait.NOT_FINITE) || digits > DataType.MAX_DECIMAL_DIGITS) {
             return has(Trait.FINITE) && !has(Trait.BEYOND_DOUBLE)

@@ -34,9 +34,7 @@ final class Numbers {
         String whole = number.group("whole");
         String fraction = number.group("fraction");
         String exponent = requireNonNullElse(number.group("exponent"), "");
-        // 12E3 is more often a part number than twelve thousand.
-        boolean code = fraction == null && exponent.length() > 1 && Character.isDigit(exponent.charAt(1));
-        if (code || (whole == null && fraction == null)) {
+        if (whole == null && fraction == null) {
             return null;
         }
         String digits = (number.group("sign") == null ? "" : "-")

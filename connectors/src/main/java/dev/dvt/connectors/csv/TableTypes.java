@@ -108,7 +108,7 @@ final class TableTypes {
     private Choice choice(String name, Extent extent) {
         Optional<DataType> type = extent.type();
         if (type.isEmpty()) {
-            notes.accept("Column " + name + " is read as text, because no other type holds all its values exactly");
+            notes.accept("Column " + name + " is read as text, because any other type might change a value");
         }
         return type.map(found -> new Choice(extent.reading(), found, null)).orElse(Choice.TEXT);
     }

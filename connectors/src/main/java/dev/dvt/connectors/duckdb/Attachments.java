@@ -124,7 +124,7 @@ final class Attachments {
             boolean bounded = holdsLease(step);
             if (attached == null && (!named || isFree(ownName))) {
                 try {
-                    attached = attach(file, path, need, duck, step);
+                    attached = attach(file, path, need, duck);
                 } catch (DvtException failure) {
                     if (!failure.getMessage().contains("Could not set lock")) {
                         throw failure;
@@ -170,7 +170,8 @@ final class Attachments {
                 && attachedFiles.values().stream().noneMatch(attached -> attached.catalog.equalsIgnoreCase(catalog));
     }
 
-    private Attached attach(DatabaseFile file, Path path, Need need, Duck duck, Step step) {
+    /** Cannot be cancelled, which could leave a file attached that no lease accounts for. */
+    private Attached attach(DatabaseFile file, Path path, Need need, Duck duck) {
         boolean exists = Files.exists(path);
         if (!exists && need != Need.WRITE) {
             throw new DvtException(
@@ -181,7 +182,7 @@ final class Attachments {
         boolean writable = need == Need.WRITE || (targets.contains(path) && Files.isWritable(path));
         String catalog =
                 isFree(file.catalog()) ? file.catalog() : Naming.RESERVED_PREFIX + Naming.hash(path.toString());
-        try (DuckSession session = duck.session(step)) {
+        try (DuckSession session = duck.session(new Step())) {
             if (!exists) {
                 create(file, path, session);
             }

@@ -206,7 +206,7 @@ final class FileSearch {
         return new DvtException(
                 ErrorCode.AMBIGUOUS_SOURCE,
                 "Cannot read " + name + " on " + address.connection() + ", " + reason + ": " + list(files),
-                "set the table's identifier to a whole file name or a glob, or rename one of them");
+                "rename one of them, set a source's identifier to a whole file name or a glob, or set a model's format");
     }
 
     private String list(Collection<Path> files) {

@@ -207,6 +207,9 @@ final class FolderTarget implements Target {
                 if (!load.isDue(last.map(Published::publication))) {
                     return last.orElseThrow().publication();
                 }
+                if (Files.exists(file) && before.stream().noneMatch(earlier -> earlier.file().equals(file))) {
+                    step.note("Replacing " + file + ", which DVT did not write");
+                }
                 keepPermissions();
                 if (sidecar != null) {
                     Files.move(stagedSidecar, sidecar, StandardCopyOption.ATOMIC_MOVE);
