@@ -11,6 +11,7 @@ public final class DuckErrors {
     private static final Pattern CATEGORY = Pattern.compile("(?:java\\.sql\\.SQLException: )*([A-Za-z ]+?) Error: ");
     private static final String JDBC_PREAMBLE = "(?s)^.*?closed pending query result\\s*Error: ";
 
+    private static final String ARROW_WRAPPER = "(?s)^\\[errno -?\\d+] CDataJniException\\{errno=-?\\d+, message=(.*)}$";
     private static final String UNREADABLE = "DVT cannot read a value: ";
 
     private DuckErrors() {}
@@ -27,6 +28,7 @@ public final class DuckErrors {
         }
         String text = String.valueOf(failure.getMessage())
                 .replaceFirst(JDBC_PREAMBLE, "")
+                .replaceFirst(ARROW_WRAPPER, "$1")
                 .strip();
         Matcher category = CATEGORY.matcher(text);
         boolean categorised = category.lookingAt();
