@@ -54,7 +54,7 @@ record FileProfile(Path file, Layout layout, Shape shape, List<Field> columns, b
             });
             List<Field> columns = fields(header, profiles, used);
             List<String> notes = new ArrayList<>();
-            if (header.line() > 1) {
+            if (header.line() > 1 || layout.hasNoNames()) {
                 notes.add("The header of " + file.getFileName() + " is taken from line " + header.line());
             }
             body.last()

@@ -34,8 +34,7 @@ record Layout(char separator, boolean padded, Records.Row header) {
         if (header.joined(',').indexOf('\0') >= 0) {
             throw Records.notUtf8(file);
         }
-        boolean hasGaps = IntStream.range(1, trial.width()).anyMatch(header::isBlank);
-        if (hasGaps && trial.body().size() > 1 && isSecondHeader(header, trial.body())) {
+        if ( trial.body().size() > 1 && isSecondHeader(header, trial.body())) {
             throw Records.malformed(
                     file,
                     "lines " + header.line() + " and " + trial.body().getFirst().line() + " both look like its header",
@@ -47,11 +46,9 @@ record Layout(char separator, boolean padded, Records.Row header) {
     /** Whether the first row of the body has words where the header has a gap, and above numbers or dates. */
     private static boolean isSecondHeader(Records.Row header, List<Records.Row> body) {
         Records.Row first = body.getFirst();
-        return IntStream.range(0, first.width())
-                        .noneMatch(index -> first.isBlank(index) || ColumnProfile.isValue(first.text(index)))
+        return valueCount(first) == 0 && IntStream.range(0, first.width()).noneMatch(first::isBlank)
                 && IntStream.range(1, first.width()).anyMatch(header::isBlank)
-                && IntStream.range(0, first.width())
-                        .anyMatch(index -> ColumnProfile.isValue(body.get(1).text(index)));
+                && valueCount(body.get(1)) > 0;
     }
 
     private static Trial choose(Path file) throws IOException {
@@ -118,14 +115,11 @@ record Layout(char separator, boolean padded, Records.Row header) {
                         .allMatch(cell -> cell != null && cell.startsWith(" "));
         Layout layout = new Layout(separator, padded, header);
         List<Records.Row> body =
-                sample.stream().skip(start + 1L).filter(row -> row.width() > 0).toList();
+                filled(sample.subList(start + 1, sample.size()));
         return Optional.of(new Trial(layout, body, whole && body.stream().allMatch(layout::fits)));
     }
 
-    /**
-     * Passes over empty rows and over titles. A title is one cell above a row of names, and must be set apart: by a
-     * hash, by an empty row below it, or by the empty cells that a spreadsheet adds to it.
-     */
+    /** Passes over empty rows, and over titles: rows of one cell above a row of names. */
     private static int headerPosition(List<Records.Row> sample) {
         int first = 0;
         while (first < sample.size() && sample.get(first).width() == 0) {
@@ -134,24 +128,46 @@ record Layout(char separator, boolean padded, Records.Row header) {
         for (int position = first; position < sample.size(); position++) {
             Records.Row row = sample.get(position);
             if (row.width() > 1 && !isComment(row, sample)) {
-                Records.Row above = sample.get(Math.max(position - 1, first));
-                boolean apart = above.width() == 0
-                        || above.text(0).startsWith("#")
-                        || above.cells().size() > 2;
-                boolean names =
-                        IntStream.range(0, row.width()).anyMatch(index -> !ColumnProfile.isValue(row.text(index)));
-                boolean followed = sample.stream()
-                        .skip(position + 1L)
-                        .allMatch(below -> below.width() == 0 || below.cells().size() > 1);
-                return apart && names && followed ? position : first;
+                List<Records.Row> body = filled(sample.subList(position + 1, sample.size()));
+                return position > first && endsTitle(sample.get(position - 1), row, body) ? position : first;
             }
         }
         return first;
     }
 
+    /**
+     * A title could as well be the header of a single column, so something must set it apart: a hash, an empty row,
+     * the empty cells that a spreadsheet adds to it, or names that stand above numbers or dates.
+     */
+    private static boolean endsTitle(Records.Row above, Records.Row names, List<Records.Row> body) {
+        if (valueCount(names) == names.width() || body.stream().anyMatch(row -> row.cells().size() == 1)) {
+            return false;
+        }
+        return above.width() == 0
+                || above.text(0).startsWith("#")
+                || above.cells().size() > 2
+                || (above.cells().size() == 1
+                        && valueCount(names) == 0
+                        && !body.isEmpty()
+                        && body.stream().allMatch(row -> valueCount(row) > 0));
+    }
+
+    private static long valueCount(Records.Row row) {
+        return IntStream.range(0, row.width()).mapToObj(row::text).filter(ColumnProfile::isValue).count();
+    }
+
+    private static List<Records.Row> filled(List<Records.Row> rows) {
+        return rows.stream().filter(row -> row.width() > 0).toList();
+    }
+
     /** A header may start with a hash too, as in "# of items", but then it is as wide as the table. */
     private static boolean isComment(Records.Row row, List<Records.Row> sample) {
         return row.text(0).startsWith("#") && sample.stream().anyMatch(other -> other.width() > row.width());
+    }
+
+    /** Whether the header may be a first row of data. */
+    boolean hasNoNames() {
+        return valueCount(header) == header.width();
     }
 
     /** Whether the row has a cell for every name, and nothing beyond the header. */

@@ -80,6 +80,7 @@ class CsvFormatTest extends FolderFixture {
                 CLEAN.replace("\n2", "\n\n  \n2") + ",,,\n\n",
                 "Sales report,,,\n" + CLEAN,
                 "Sales report\n\n" + CLEAN,
+                "Sales report\n" + CLEAN.replace(',', ';'),
                 "# Exported today, at noon\n" + CLEAN,
                 "sep=;\n" + CLEAN.replace(',', ';'),
                 "id;town;price;sold\n1;north;1.234,5;31.01.2024\n2;;-0,25;03.02.2024\n");

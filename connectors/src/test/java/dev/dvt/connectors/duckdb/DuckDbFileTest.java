@@ -24,11 +24,14 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -81,6 +84,15 @@ class DuckDbFileTest {
             assertThat(attached()).containsExactly("shop|true");
         }
         assertThat(attached()).isEmpty();
+    }
+
+    @Test
+    void aValueRefusedLateInAStreamKeepsItsCode() {
+        bench.database().execute("CREATE TABLE ticks AS SELECT if(range < 2000000, '00:00:00', '00:00:00.000000001')::TIME_NS AS clock FROM range(2000001)");
+        try (Rows rows = bench.table("ticks").read(scan("clock"), new Step())) {
+            Rows.Slice slice = rows.slices().getFirst();
+            assertFails(ErrorCode.UNREADABLE_VALUE, () -> Stream.generate(slice::next).takeWhile(Objects::nonNull).forEach(VectorSchemaRoot::close), "clock");
+        }
     }
 
     @Test
