@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
  */
 record Layout(char separator, boolean padded, Records.Row header) {
     private static final int SAMPLE_ROWS = 50;
-    private static final String SEPARATORS = ",;\t|";
+    private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
     private static final Pattern SEPARATOR_LINE = Pattern.compile("sep=(.)");
 
     /** The first rows under one separator. The table is consistent if no row has more or fewer cells than its header. */
@@ -34,7 +34,7 @@ record Layout(char separator, boolean padded, Records.Row header) {
         if (header.joined(',').indexOf('\0') >= 0) {
             throw Records.notUtf8(file);
         }
-        if ( trial.body().size() > 1 && isSecondHeader(header, trial.body())) {
+        if (trial.body().size() > 1 && isSecondHeader(header, trial.body())) {
             throw Records.malformed(
                     file,
                     "lines " + header.line() + " and " + trial.body().getFirst().line() + " both look like its header",
@@ -46,14 +46,15 @@ record Layout(char separator, boolean padded, Records.Row header) {
     /** Whether the first row of the body has words where the header has a gap, and above numbers or dates. */
     private static boolean isSecondHeader(Records.Row header, List<Records.Row> body) {
         Records.Row first = body.getFirst();
-        return valueCount(first) == 0 && IntStream.range(0, first.width()).noneMatch(first::isBlank)
+        return valueCount(first) == 0
+                && IntStream.range(0, first.width()).noneMatch(first::isBlank)
                 && IntStream.range(1, first.width()).anyMatch(header::isBlank)
                 && valueCount(body.get(1)) > 0;
     }
 
     private static Trial choose(Path file) throws IOException {
         List<Trial> trials = new ArrayList<>();
-        for (char separator : SEPARATORS.toCharArray()) {
+        for (char separator : SEPARATORS) {
             List<Records.Row> sample = new ArrayList<>();
             boolean whole = sample(file, separator, sample);
             Matcher told = SEPARATOR_LINE.matcher(
@@ -114,8 +115,7 @@ record Layout(char separator, boolean padded, Records.Row header) {
                 && header.cells().subList(1, header.width()).stream()
                         .allMatch(cell -> cell != null && cell.startsWith(" "));
         Layout layout = new Layout(separator, padded, header);
-        List<Records.Row> body =
-                filled(sample.subList(start + 1, sample.size()));
+        List<Records.Row> body = filled(sample.subList(start + 1, sample.size()));
         return Optional.of(new Trial(layout, body, whole && body.stream().allMatch(layout::fits)));
     }
 
@@ -140,7 +140,8 @@ record Layout(char separator, boolean padded, Records.Row header) {
      * the empty cells that a spreadsheet adds to it, or names that stand above numbers or dates.
      */
     private static boolean endsTitle(Records.Row above, Records.Row names, List<Records.Row> body) {
-        if (valueCount(names) == names.width() || body.stream().anyMatch(row -> row.cells().size() == 1)) {
+        if (valueCount(names) == names.width()
+                || body.stream().anyMatch(row -> row.cells().size() == 1)) {
             return false;
         }
         return above.width() == 0
@@ -153,7 +154,10 @@ record Layout(char separator, boolean padded, Records.Row header) {
     }
 
     private static long valueCount(Records.Row row) {
-        return IntStream.range(0, row.width()).mapToObj(row::text).filter(ColumnProfile::isValue).count();
+        return IntStream.range(0, row.width())
+                .mapToObj(row::text)
+                .filter(ColumnProfile::isValue)
+                .count();
     }
 
     private static List<Records.Row> filled(List<Records.Row> rows) {

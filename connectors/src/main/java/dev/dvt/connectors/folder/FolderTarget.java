@@ -207,7 +207,8 @@ final class FolderTarget implements Target {
                 if (!load.isDue(last.map(Published::publication))) {
                     return last.orElseThrow().publication();
                 }
-                if (Files.exists(file) && before.stream().noneMatch(earlier -> earlier.file().equals(file))) {
+                if (Files.exists(file)
+                        && before.stream().noneMatch(earlier -> earlier.file().equals(file))) {
                     step.note("Replacing " + file + ", which DVT did not write");
                 }
                 keepPermissions();

@@ -64,9 +64,12 @@ class CsvFormatTest extends FolderFixture {
 
     @Test
     void keepsEveryDigitAndZoneOfATimestamp() throws IOException {
-        folder.write("sample.csv", "a,b,c,d\n2024-01-02 03:04:05.123456789,2024-01-02 03:04:05 +0530,1/31/2024 12:05 AM,2024-01-02T03:04:05.1234560Z\n");
+        folder.write(
+                "sample.csv",
+                "a,b,c,d\n2024-01-02 03:04:05.123456789,2024-01-02 03:04:05 +0530,1/31/2024 12:05 AM,2024-01-02T03:04:05.1234560Z\n");
         assertThat(folder.read("sample"))
-                .containsExactly("2024-01-02 03:04:05.123456789|2024-01-01 21:34:05+00|2024-01-31 00:05:00|2024-01-02 03:04:05.123456+00");
+                .containsExactly(
+                        "2024-01-02 03:04:05.123456789|2024-01-01 21:34:05+00|2024-01-31 00:05:00|2024-01-02 03:04:05.123456+00");
     }
 
     static Stream<String> savedOtherwise() {
@@ -90,7 +93,8 @@ class CsvFormatTest extends FolderFixture {
     @MethodSource("savedOtherwise")
     void readsAFileAsPeopleSaveIt(String text) throws IOException {
         folder.write("sample.csv", text);
-        assertThat(folder.columns("sample")).containsExactly("id BIGINT", "town VARCHAR", "price DECIMAL(18,2)", "sold DATE");
+        assertThat(folder.columns("sample"))
+                .containsExactly("id BIGINT", "town VARCHAR", "price DECIMAL(18,2)", "sold DATE");
         assertThat(folder.read("sample")).containsExactly("1|north|1234.50|2024-01-31", "2|NULL|-0.25|2024-02-03");
     }
 
@@ -132,7 +136,10 @@ class CsvFormatTest extends FolderFixture {
 
     @Test
     void theLastLineCountsAsMuchAsTheFirst() throws IOException {
-        folder.write("late.csv", "n,stamp,remark\n" + "1,2023-04-01,plain\n".repeat(25_000) + "3.25,2023-04-02 16:45:00,\"salt, \"\"pepper\"\"\"\n");
+        folder.write(
+                "late.csv",
+                "n,stamp,remark\n" + "1,2023-04-01,plain\n".repeat(25_000)
+                        + "3.25,2023-04-02 16:45:00,\"salt, \"\"pepper\"\"\"\n");
         assertThat(folder.read("late")).hasSize(25_001).endsWith("3.25|2023-04-02 16:45:00|salt, \"pepper\"");
     }
 
@@ -146,7 +153,8 @@ class CsvFormatTest extends FolderFixture {
     void allFilesOfATableDecideItsTypes() throws IOException {
         folder.write("parts/a.csv", "code,sold,late\n1.5,01/02/2024,\n2.25,01/02/2024,\n");
         folder.write("parts/b.csv", "Sold;code;late\n31/01/2024;007;4\n");
-        assertThat(folder.read("parts")).containsExactly("007|2024-01-31|4", "1.5|2024-02-01|NULL", "2.25|2024-02-01|NULL");
+        assertThat(folder.read("parts"))
+                .containsExactly("007|2024-01-31|4", "1.5|2024-02-01|NULL", "2.25|2024-02-01|NULL");
     }
 
     @Test
@@ -183,7 +191,9 @@ class CsvFormatTest extends FolderFixture {
             StringBuilder text = new StringBuilder("id,body" + lineEnd);
             List<String> expected = new ArrayList<>();
             for (int id = 0; id < 10; id++) {
-                String body = random.ints(random.nextInt(6), 0, letters.length()).mapToObj(index -> letters.substring(index, index + 1)).collect(joining());
+                String body = random.ints(random.nextInt(6), 0, letters.length())
+                        .mapToObj(index -> letters.substring(index, index + 1))
+                        .collect(joining());
                 text.append(id + ",\"" + body.replace("\"", "\"\"") + "\"" + (round % 2 == 0 ? lineEnd : "\n"));
                 expected.add(id + "|" + body);
             }

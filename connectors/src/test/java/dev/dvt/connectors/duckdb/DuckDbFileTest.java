@@ -88,17 +88,25 @@ class DuckDbFileTest {
 
     @Test
     void aValueRefusedLateInAStreamKeepsItsCode() {
-        bench.database().execute("CREATE TABLE ticks AS SELECT if(range < 2000000, '00:00:00', '00:00:00.000000001')::TIME_NS AS clock FROM range(2000001)");
+        bench.database()
+                .execute(
+                        "CREATE TABLE ticks AS SELECT if(range < 2000000, '00:00:00', '00:00:00.000000001')::TIME_NS AS clock FROM range(2000001)");
         try (Rows rows = bench.table("ticks").read(scan("clock"), new Step())) {
             Rows.Slice slice = rows.slices().getFirst();
-            assertFails(ErrorCode.UNREADABLE_VALUE, () -> Stream.generate(slice::next).takeWhile(Objects::nonNull).forEach(VectorSchemaRoot::close), "clock");
+            assertFails(
+                    ErrorCode.UNREADABLE_VALUE,
+                    () -> Stream.generate(slice::next)
+                            .takeWhile(Objects::nonNull)
+                            .forEach(VectorSchemaRoot::close),
+                    "clock");
         }
     }
 
     @Test
     void readingNeverCreatesTheFile() {
         assertFails(ErrorCode.TABLE_NOT_FOUND, () -> bench.table("stock"), "shop.duckdb");
-        assertThat(bench.target().lastPublication(bench.address("stock"), new Step())).isEmpty();
+        assertThat(bench.target().lastPublication(bench.address("stock"), new Step()))
+                .isEmpty();
         assertThat(project.resolve("shop.duckdb")).doesNotExist();
     }
 
@@ -106,7 +114,8 @@ class DuckDbFileTest {
     void createsAFileThatOlderVersionsOpenAndLeavesNoLog() {
         bench.land("stock", "SELECT 1 AS n");
         assertThat(project.resolve("shop.duckdb.wal")).doesNotExist();
-        assertThat(bench.database().rows("SELECT tags['storage_version'] FROM duckdb_databases() WHERE database_name = 'shop'"))
+        assertThat(bench.database()
+                        .rows("SELECT tags['storage_version'] FROM duckdb_databases() WHERE database_name = 'shop'"))
                 .containsExactly("v1.0.0+");
     }
 
@@ -139,7 +148,8 @@ class DuckDbFileTest {
         TestingDatabase.inFile(twinOutput, "jdbc:duckdb:" + twin).execute("CREATE TABLE stock AS SELECT 2 AS n", view);
         try (Connector other = bench.connect(twinOutput);
                 ExecutorService thread = Executors.newSingleThreadExecutor()) {
-            Function<String, List<String>> read = name -> bench.rows(bench.extract(other.table(bench.address(name), new Step()), scan("n")));
+            Function<String, List<String>> read =
+                    name -> bench.rows(bench.extract(other.table(bench.address(name), new Step()), scan("n")));
             Future<List<String>> report;
             try (Rows _ = bench.table("report").read(scan("n"), new Step())) {
                 report = thread.submit(() -> read.apply("report"));
@@ -159,7 +169,8 @@ class DuckDbFileTest {
                     .mapToObj(model -> threads.submit(() -> {
                         bench.land("model" + model, bench.numbered(20_000, 0));
                         bench.land("model" + model, "SELECT " + model + " AS n");
-                        return bench.rows(bench.extract(other.table(bench.address("model" + model), new Step()), scan("n")));
+                        return bench.rows(
+                                bench.extract(other.table(bench.address("model" + model), new Step()), scan("n")));
                     }))
                     .toList();
             for (int model = 0; model < models.size(); model++) {
@@ -171,13 +182,15 @@ class DuckDbFileTest {
 
     @Test
     void keepsConstraintsThroughNewRowsAndNewColumns() {
-        bench.database().execute(
-                "CREATE TABLE stock (id INTEGER PRIMARY KEY, n INTEGER NOT NULL CHECK (n > 0), gone INTEGER UNIQUE)",
-                "CREATE INDEX by_gone ON stock (gone)",
-                "INSERT INTO stock VALUES (1, 1, 1)");
+        bench.database()
+                .execute(
+                        "CREATE TABLE stock (id INTEGER PRIMARY KEY, n INTEGER NOT NULL CHECK (n > 0), gone INTEGER UNIQUE)",
+                        "CREATE INDEX by_gone ON stock (gone)",
+                        "INSERT INTO stock VALUES (1, 1, 1)");
         for (String last : List.of("2 AS gone", "'new' AS added")) {
             bench.land("stock", "SELECT 1 AS id, 2 AS n, " + last);
-            for (String rejected : List.of("1 AS id, 0 AS n", "1 AS id, NULL::INTEGER AS n", "unnest([1, 1]) AS id, 3 AS n")) {
+            for (String rejected :
+                    List.of("1 AS id, 0 AS n", "1 AS id, NULL::INTEGER AS n", "unnest([1, 1]) AS id, 3 AS n")) {
                 assertFails(ErrorCode.ROWS_REJECTED, () -> bench.land("stock", "SELECT " + rejected + ", " + last));
             }
         }
@@ -186,11 +199,12 @@ class DuckDbFileTest {
 
     @Test
     void refusesToBreakAForeignKey() {
-        bench.database().execute(
-                "CREATE TABLE stock (id INTEGER PRIMARY KEY)",
-                "CREATE TABLE sales (item INTEGER REFERENCES stock (id))",
-                "INSERT INTO stock VALUES (1)",
-                "INSERT INTO sales VALUES (1)");
+        bench.database()
+                .execute(
+                        "CREATE TABLE stock (id INTEGER PRIMARY KEY)",
+                        "CREATE TABLE sales (item INTEGER REFERENCES stock (id))",
+                        "INSERT INTO stock VALUES (1)",
+                        "INSERT INTO sales VALUES (1)");
         assertFails(ErrorCode.DEPENDENT_OBJECT, () -> bench.land("stock", "SELECT 2 AS id"));
         assertFails(ErrorCode.DEPENDENT_OBJECT, () -> bench.land("stock", "SELECT 1 AS id, 2 AS n"), "sales");
         bench.land("sales", "SELECT 1 AS item, 2 AS n");
@@ -219,7 +233,8 @@ class DuckDbFileTest {
         bench.database().execute("CREATE TABLE stock AS SELECT 1 AS n", "CREATE VIEW report AS FROM stock");
         Map<String, Object> settings = Map.of("TimeZone", "Asia/Tokyo", "access_mode", "READ_ONLY", "threads", 1);
         try (Connector other = bench.connect(output(Map.of("path", "shop.duckdb", "config_options", settings)))) {
-            List<Column> columns = other.table(bench.address("stock"), new Step()).columns();
+            List<Column> columns =
+                    other.table(bench.address("stock"), new Step()).columns();
             assertFails(ErrorCode.NOT_SUPPORTED, () -> other.table(bench.address("report"), new Step()), "timezone");
             assertFails(ErrorCode.PERMISSION_DENIED, () -> other.target().landings(bench.address("stock"), columns));
         }
@@ -228,10 +243,14 @@ class DuckDbFileTest {
     @Test
     void givesDbtAbsolutePaths() {
         Map<String, Object> server = Map.of("path", "dbname=shop", "type", "postgres");
-        Output output = output(Map.of("path", "data/shop.duckdb", "attach", List.of(Map.of("path", "old.duckdb"), server)));
+        Output output =
+                output(Map.of("path", "data/shop.duckdb", "attach", List.of(Map.of("path", "old.duckdb"), server)));
         assertThat(new DuckDbEngine().dbtFields(output))
                 .containsEntry("path", project.resolve("data/shop.duckdb").toString())
-                .containsEntry("attach", List.of(Map.of("path", project.resolve("old.duckdb").toString()), server));
-        assertThat(new DuckDbEngine().dbtFields(output(Map.of("path", ":memory:")))).containsEntry("path", ":memory:");
+                .containsEntry(
+                        "attach",
+                        List.of(Map.of("path", project.resolve("old.duckdb").toString()), server));
+        assertThat(new DuckDbEngine().dbtFields(output(Map.of("path", ":memory:"))))
+                .containsEntry("path", ":memory:");
     }
 }

@@ -95,7 +95,8 @@ class FolderTargetTest extends FolderFixture {
                 "[NULL, '', ' ', 'a' || chr(13), chr(10), '\"', chr(0), NULL]", "[repeat('x,', 1500000), 'y']")) {
             String query = "SELECT unnest(" + values + ") AS \"sep=;\"";
             land("csv", query);
-            assertThat(folder.read("stock")).isEqualTo(folder.bench().rows(folder.bench().data(query)));
+            assertThat(folder.read("stock"))
+                    .isEqualTo(folder.bench().rows(folder.bench().data(query)));
         }
     }
 
@@ -104,7 +105,10 @@ class FolderTargetTest extends FolderFixture {
         for (String format : List.of("parquet", "csv")) {
             land(format, "SELECT range AS n FROM range(400000) ORDER BY n DESC");
             String file = Duck.literal(project.resolve("lake/stock." + format).toString());
-            assertThat(folder.bench().compute("SELECT bool_and(n + place = 400000) FROM (SELECT n, row_number() OVER () AS place FROM " + file + ")"))
+            assertThat(folder.bench()
+                            .compute(
+                                    "SELECT bool_and(n + place = 400000) FROM (SELECT n, row_number() OVER () AS place FROM "
+                                            + file + ")"))
                     .containsExactly("true");
         }
     }

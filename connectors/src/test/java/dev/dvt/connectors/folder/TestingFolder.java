@@ -44,13 +44,18 @@ public final class TestingFolder implements AutoCloseable {
 
     public void writeParquet(String name, String query) throws IOException, SQLException {
         try (Connection duckDb = DriverManager.getConnection("jdbc:duckdb:")) {
-            Jdbc.execute(duckDb, new Step(), "COPY (" + query + ") TO " + Duck.literal(file(name).toString()) + " (FORMAT parquet)");
+            Jdbc.execute(
+                    duckDb,
+                    new Step(),
+                    "COPY (" + query + ") TO " + Duck.literal(file(name).toString()) + " (FORMAT parquet)");
         }
     }
 
     /** Each column as its name and type. */
     public List<String> columns(String table) {
-        return bench.table(table).columns().stream().map(column -> column.name() + " " + column.type().sql()).toList();
+        return bench.table(table).columns().stream()
+                .map(column -> column.name() + " " + column.type().sql())
+                .toList();
     }
 
     public List<String> read(String table) {

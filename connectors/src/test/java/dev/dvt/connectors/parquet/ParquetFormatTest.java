@@ -37,7 +37,9 @@ class ParquetFormatTest extends FolderFixture {
 
     @Test
     void unifiesFilesByNameWithoutLoss() throws Exception {
-        folder.writeParquet("parts/a.parquet", "SELECT 2.5::DECIMAL(3,1) AS n, -1::TINYINT AS i, {x: 1} AS s, DATE '2024-01-02' AS d");
+        folder.writeParquet(
+                "parts/a.parquet",
+                "SELECT 2.5::DECIMAL(3,1) AS n, -1::TINYINT AS i, {x: 1} AS s, DATE '2024-01-02' AS d");
         folder.writeParquet(
                 "parts/b.parquet",
                 "SELECT TIMESTAMP '2024-01-02 03:04:05' AS d, 'late' AS added, {y: 'z', x: 0.5} AS s,"
@@ -66,7 +68,9 @@ class ParquetFormatTest extends FolderFixture {
     @Test
     void otherToolsSeeNaturalTypes() throws IOException {
         folder.bench().land("totals", "SELECT sum(range) AS total, [sum(range)] AS totals, uuid() AS id FROM range(3)");
-        assertThat(folder.bench().compute("SELECT column_type FROM (DESCRIBE FROM " + Duck.literal(folder.file("totals.parquet").toString()) + ")"))
+        assertThat(folder.bench()
+                        .compute("SELECT column_type FROM (DESCRIBE FROM "
+                                + Duck.literal(folder.file("totals.parquet").toString()) + ")"))
                 .containsExactly("DECIMAL(38,0)", "DECIMAL(38,0)[]", "UUID");
         assertThat(folder.columns("totals")).containsExactly("total HUGEINT", "totals HUGEINT[]", "id UUID");
     }

@@ -11,7 +11,8 @@ public final class DuckErrors {
     private static final Pattern CATEGORY = Pattern.compile("(?:java\\.sql\\.SQLException: )*([A-Za-z ]+?) Error: ");
     private static final String JDBC_PREAMBLE = "(?s)^.*?closed pending query result\\s*Error: ";
 
-    private static final String ARROW_WRAPPER = "(?s)^\\[errno -?\\d+] CDataJniException\\{errno=-?\\d+, message=(.*)}$";
+    private static final String ARROW_WRAPPER =
+            "(?s)^\\[errno -?\\d+] CDataJniException\\{errno=-?\\d+, message=(.*)}$";
     private static final String UNREADABLE = "DVT cannot read a value: ";
 
     private DuckErrors() {}
