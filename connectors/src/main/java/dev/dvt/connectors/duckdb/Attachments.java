@@ -146,7 +146,14 @@ final class Attachments {
                         "Cannot open a DuckDB file, " + obstacle + ": " + path,
                         "close the program that uses the file, or let its run end");
             }
-            try { wait(POLL_MILLIS); } catch (InterruptedException interrupted) { Thread.currentThread().interrupt(); throw DvtException.cancelled(); } } }
+            try {
+                wait(POLL_MILLIS);
+            } catch (InterruptedException interrupted) {
+                Thread.currentThread().interrupt();
+                throw DvtException.cancelled();
+            }
+        }
+    }
 
     private boolean holdsLease(Step step) {
         return attachedFiles.values().stream()

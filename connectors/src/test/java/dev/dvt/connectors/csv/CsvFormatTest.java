@@ -13,6 +13,8 @@ import dev.dvt.federation.connector.SourceTable;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.ErrorCode;
 import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
@@ -119,8 +121,9 @@ class CsvFormatTest extends FolderFixture {
 
     @Test
     void refusesOtherEncodings() throws IOException {
-        for (String encoding : List.of("ISO-8859-1", "UTF-16", "UTF-16LE")) {
-            String town = encoding.equals("UTF-16LE") ? "Bonn" : "Köln";
+        for (Charset encoding :
+                List.of(StandardCharsets.ISO_8859_1, StandardCharsets.UTF_16, StandardCharsets.UTF_16LE)) {
+            String town = encoding.equals(StandardCharsets.UTF_16LE) ? "Bonn" : "Köln";
             Files.write(folder.file("sample.csv"), ("town\n" + town + "\n").getBytes(encoding));
             assertFails(ErrorCode.MALFORMED_FILE, () -> folder.read("sample"), "UTF-8");
         }
