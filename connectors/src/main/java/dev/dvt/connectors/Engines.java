@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.dvt.connectors.duckdb.DuckDbEngine;
 import dev.dvt.connectors.folder.FolderEngine;
+import dev.dvt.connectors.postgres.PostgresEngine;
 import dev.dvt.connectors.sqlite.SqliteEngine;
 import dev.dvt.federation.connector.Engine;
 import dev.dvt.federation.connector.Output;
@@ -16,7 +17,7 @@ import java.util.Optional;
 public final class Engines {
     private static final List<Engine> ALL = List.of(
             // One line for each engine.
-            new DuckDbEngine(), new FolderEngine(), new SqliteEngine());
+            new PostgresEngine(), new DuckDbEngine(), new FolderEngine(), new SqliteEngine());
 
     private Engines() {}
 

@@ -1,0 +1,114 @@
+package dev.dvt.connectors.postgres;
+
+import dev.dvt.connectors.sql.FilterSql;
+import dev.dvt.connectors.sql.Pool;
+import dev.dvt.federation.connector.Fidelity;
+import dev.dvt.federation.connector.Filter;
+import dev.dvt.federation.connector.Rows;
+import dev.dvt.federation.connector.Scan;
+import dev.dvt.federation.connector.SourceTable;
+import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.types.Column;
+import java.sql.SQLException;
+import java.util.List;
+
+/** A table, view, materialized view or foreign table. */
+final class PostgresTable implements SourceTable {
+    private final Place place;
+    private final Description description;
+    private final Tuning tuning;
+    private final FilterSql filters;
+
+    PostgresTable(Place place, Description description, Tuning tuning) {
+        this.place = place;
+        this.description = description;
+        this.tuning = tuning;
+        filters = new FilterSql(Sql.NAMING, name -> description.column(name).rule());
+    }
+
+    @Override
+    public List<Column> columns() {
+        return description.columns().stream().map(SourceColumn::column).toList();
+    }
+
+    @Override
+    public Fidelity fidelity(Filter.Term term) {
+        return filters.fidelity(term);
+    }
+
+    @Override
+    public Rows read(Scan scan, Step step) {
+        List<SourceColumn> columns =
+                scan.columns().stream().map(description::column).toList();
+        String from = " FROM " + place.qualified() + " WHERE " + filters.condition(scan.filter());
+        boolean chunked = !scan.chunking().equals(Scan.Chunking.AUTOMATIC);
+        if (chunked && !description.extent().splittable()) {
+            step.note("Reading " + place.address() + " in one stream: only a local table that the user may read whole"
+                    + " can be split under one snapshot");
+        }
+        Pool.Reservation reservation = place.pool().reserve(wantedConnections(scan, chunked), step);
+        Session session = null;
+        try {
+            session = place.session(step);
+            Description now = Description.read(session, place, opening());
+            requireUnchanged(now);
+            List<String> ranges =
+                    description.extent().splittable() && now.extent().splittable()
+                            ? new Ranges(session, place, now).split(scan.chunking(), reservation.connections())
+                            : Ranges.WHOLE;
+            int slices = Math.min(ranges.size(), reservation.connections());
+            String snapshot = slices > 1 ? session.value("SELECT pg_export_snapshot()") : "";
+            List<String> sources =
+                    ranges.stream().map(range -> from + " AND " + range).toList();
+            return new PostgresRows(
+                    new SharedScan(place, step, sources, snapshot), columns, session, slices, reservation);
+        } catch (SQLException | RuntimeException failure) {
+            if (session != null) {
+                session.close();
+            }
+            reservation.close();
+            throw failure instanceof SQLException refusal
+                    ? PostgresErrors.reading(place.address(), refusal, step)
+                    : DvtException.from(failure);
+        }
+    }
+
+    private int wantedConnections(Scan scan, boolean chunked) {
+        Description.Extent extent = description.extent();
+        if (!extent.splittable()) {
+            return 1;
+        }
+        long worthwhile = extent.scansRanges() ? extent.bytes() / tuning.sliceBytes() : 1;
+        return chunked ? scan.maxSlices() : Math.clamp(worthwhile, 1, scan.maxSlices());
+    }
+
+    /**
+     * Takes the lock before the snapshot, to which a table that was truncated or swapped in between would look empty.
+     * LOCK takes no snapshot but serves only tables. Elsewhere a query locks, and the one COPY takes a later snapshot;
+     * a materialized view can do without that, because a refresh freezes its rows.
+     */
+    private String opening() {
+        String touch = "SELECT FROM " + place.qualified() + " LIMIT 0;";
+        if (!description.extent().splittable()) {
+            return "BEGIN READ ONLY;" + touch;
+        }
+        return SharedScan.BEGIN
+                + (description.kind().equals("m")
+                        ? touch
+                        : "LOCK TABLE " + place.qualified() + " IN ACCESS SHARE MODE;");
+    }
+
+    /** The wire does not say what type a value has, so a change since planning must not go unseen. */
+    private void requireUnchanged(Description now) {
+        for (SourceColumn.Stored planned : description.stored()) {
+            if (!now.stored().contains(planned)) {
+                throw new DvtException(
+                        ErrorCode.SOURCE_CHANGED,
+                        "Cannot read " + place.address() + ", a column changed while the model ran: " + planned.name(),
+                        "run the model again");
+            }
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package dev.dvt.connectors.postgres;
+
+import dev.dvt.federation.connector.Load;
+import dev.dvt.federation.connector.Publication;
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.names.Relation;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/** The one transaction that makes staged rows the relation's, and records that it did. */
+final class Publisher {
+    /** Tries for the lock on a plain table, before its rows are replaced under the readers instead. */
+    private static final int TRIES_BEFORE_REFILL = 2;
+
+    private final Session session;
+    private final Place place;
+    private final Load load;
+    private final StagingTable staging;
+    private final List<Relation> projectViews;
+    private boolean consumedStaging;
+
+    Publisher(Session session, Place place, Load load, StagingTable staging, List<Relation> projectViews) {
+        this.session = session;
+        this.place = place;
+        this.load = load;
+        this.staging = staging;
+        this.projectViews = projectViews;
+    }
+
+    /** Whether the staging table itself has become the relation. */
+    boolean consumedStaging() {
+        return consumedStaging;
+    }
+
+    Publication publish() throws SQLException {
+        Optional<Existing> existing = lock();
+        Optional<Publication> last =
+                existing.isEmpty() ? Optional.empty() : existing.get().publication(session, place);
+        if (!load.isDue(last)) {
+            session.execute("ROLLBACK");
+            return last.orElseThrow();
+        }
+        if (existing.isEmpty()) {
+            session.execute(TableSwap.logging(staging) + TableSwap.renaming(staging, place));
+            consumedStaging = true;
+        } else {
+            replace(existing.get());
+        }
+        Publication publication = load.publication(staging.rows());
+        place.publications().record(session.connection(), session.step(), place.name(), publication);
+        session.commit();
+        return publication;
+    }
+
+    /**
+     * The advisory lock orders rival loads even while there is no table. The table's lock keeps out writers and most
+     * DDL, but no reader. The idle timeout ends a stalled process that holds them.
+     */
+    private Optional<Existing> lock() throws SQLException {
+        Optional<Existing> existing = Existing.find(
+                session,
+                place,
+                "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '60s'; SELECT pg_advisory_xact_lock("
+                        + Sql.lockKey(place.qualified()) + ");");
+        return existing.filter(Existing::isTable).isEmpty()
+                ? existing
+                : Existing.find(session, place, "LOCK TABLE " + place.qualified() + " IN SHARE ROW EXCLUSIVE MODE;");
+    }
+
+    private void replace(Existing existing) throws SQLException {
+        TableRefill refill = new TableRefill(session, place, existing, load.landings(), staging);
+        boolean fits = existing.fits(load.landings());
+        if (existing.staysFor(load.landings()) || (fits && !staging.logged())) {
+            refill.run();
+            return;
+        }
+        session.execute("SAVEPOINT swap");
+        try {
+            new TableSwap(session, place, existing, staging, projectViews)
+                    .run(fits ? TRIES_BEFORE_REFILL : BriefLock.TRIES);
+            consumedStaging = true;
+        } catch (SQLException | DvtException failure) {
+            ErrorCode code = failure instanceof SQLException refusal
+                    ? PostgresErrors.classify("swap", refusal, session.step()).code()
+                    : DvtException.from(failure).code();
+            boolean refillable = fits
+                    ? code == ErrorCode.BUSY
+                            || code == ErrorCode.PERMISSION_DENIED
+                            || code == ErrorCode.DEPENDENT_OBJECT
+                    : code == ErrorCode.DEPENDENT_OBJECT && refill.canReshape();
+            if (!refillable) {
+                throw failure;
+            }
+            session.execute("ROLLBACK TO swap");
+            refill.run();
+        }
+    }
+}
