@@ -21,7 +21,8 @@ import java.util.stream.IntStream;
  */
 record Existing(
         long oid, String kind, List<Landed.Declared> columns, boolean adorned, boolean anchored, boolean recorded) {
-    private static final String QUERY = """
+    private static String query(Place place) {
+        return """
             SELECT c.oid, c.relkind, coalesce(a.names, '{}'), coalesce(a.types, '{}'),
                 coalesce(a.tuned, false) OR c.reloptions IS NOT NULL OR c.reltablespace <> 0 OR c.relrowsecurity
                     OR c.relreplident <> 'd' OR c.relpersistence <> 'p'
@@ -39,13 +40,12 @@ record Existing(
                         OR attcollation <> typcollation) AS tuned
                 FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid
                 WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) a
-            WHERE c.oid = %s""";
+            WHERE c.oid = %s""".formatted(Sql.oidOf(place.schema(), PublicationTable.NAME), Sql.oidOf(place.schema(), place.name()));
+    }
 
     /** Runs the statements of {@code before}, which end in a semicolon, in the same round trip. */
     static Optional<Existing> find(Session session, Place place, String before) throws SQLException {
-        String query = QUERY.formatted(
-                Sql.oidOf(place.schema(), PublicationTable.NAME), Sql.oidOf(place.schema(), place.name()));
-        return session.query(before + query, Existing::read).stream().findFirst();
+        return session.query(before + query(place), Existing::read).stream().findFirst();
     }
 
     private static Existing read(ResultSet row) throws SQLException {
