@@ -26,6 +26,12 @@
       <artifactId>fastcsv</artifactId>
       <version>4.4.0</version>
     </dependency>
+    <!-- The compiler warns unless it can resolve the annotations on the PostgreSQL driver's classes. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+    </dependency>
     <dependency>
       <groupId>org.mariadb.jdbc</groupId>
       <artifactId>mariadb-java-client</artifactId>

@@ -26,7 +26,8 @@ record Description(String kind, List<SourceColumn.Stored> stored, List<SourceCol
     private record Line(String kind, SourceColumn.Stored stored, SourceColumn column, Extent extent) {}
 
     /** Each column's type is followed through domains and at most one level of array. */
-    private static final String QUERY = """
+    private static String query(Place place) {
+        return """
             WITH RECURSIVE root AS (
                 SELECT oid, relkind FROM pg_class WHERE oid = %s AND relkind IN ('r', 'p', 'v', 'm', 'f')),
             family(oid) AS (
@@ -53,12 +54,12 @@ record Description(String kind, List<SourceColumn.Stored> stored, List<SourceCol
                 local AND has_table_privilege(root.oid, 'SELECT'), members, bytes, pages, estimate,
                 current_setting('server_version_num')::int >= 140000
             FROM walk JOIN pg_type ON pg_type.oid = type, root, extent
-            ORDER BY position, depth DESC""";
+            ORDER BY position, depth DESC""".formatted(Sql.oidOf(place.schema(), place.name()));
+    }
 
     /** Runs the statements of {@code before}, which end in a semicolon, in the same round trip. */
     static Description read(Session session, Place place, String before) throws SQLException {
-        List<Line> lines =
-                session.query(before + QUERY.formatted(Sql.oidOf(place.schema(), place.name())), Description::line);
+        List<Line> lines = session.query(before + query(place), Description::line);
         if (lines.isEmpty()) {
             throw PostgresErrors.tableNotFound(place.address());
         }

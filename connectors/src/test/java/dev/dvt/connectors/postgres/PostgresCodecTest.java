@@ -34,7 +34,7 @@ class PostgresCodecTest extends PostgresFixture {
         }
     }
 
-    static Stream<Values> values() {
+    private static Stream<Values> values() {
         Stream<Values> decimals = Stream.of(1, 4, 5, 18, 19, 20, 37, 38)
                 .flatMap(precision -> IntStream.of(0, 1, precision / 2, precision - 1, precision)
                         .distinct()
