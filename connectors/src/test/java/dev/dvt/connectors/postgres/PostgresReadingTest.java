@@ -19,6 +19,7 @@ import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Relation;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -201,7 +202,7 @@ class PostgresReadingTest extends PostgresFixture {
         assertCheckFails(ErrorCode.INVALID_OUTPUT, "sslmode", "sometimes");
         assertCheckFails(ErrorCode.INVALID_OUTPUT, "host", "/a/folder");
         try (Socket deaf = new Socket()) {
-            deaf.bind(new InetSocketAddress(TestingServer.HOST, 0));
+            deaf.bind(new InetSocketAddress(InetAddress.ofLiteral(TestingServer.HOST), 0));
             assertCheckFails(ErrorCode.UNREACHABLE, "port", deaf.getLocalPort());
         }
     }
