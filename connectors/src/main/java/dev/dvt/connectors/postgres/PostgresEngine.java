@@ -5,8 +5,10 @@ import dev.dvt.federation.connector.Engine;
 import dev.dvt.federation.connector.Output;
 import dev.dvt.federation.duck.Duck;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** PostgreSQL 12 and later, with the profile fields of dbt-postgres. */
 public final class PostgresEngine implements Engine {
@@ -18,6 +20,14 @@ public final class PostgresEngine implements Engine {
     @Override
     public Connector connect(Output output, Duck duck) {
         return new PostgresConnector(output, Tuning.fromSystemProperties());
+    }
+
+    /** In a UTF-8 database only ASCII letters are folded. */
+    @Override
+    public String storedUnquoted(String name) {
+        return Pattern.compile("[A-Z]+")
+                .matcher(name)
+                .replaceAll(upper -> upper.group().toLowerCase(Locale.ROOT));
     }
 
     @Override

@@ -28,6 +28,11 @@ public interface Engine {
         return Optional.empty();
     }
 
+    /** How the engine stores a name that dbt writes without quotes. */
+    default String storedUnquoted(String name) {
+        return name;
+    }
+
     /** The Python packages of the dbt adapter; none where the output cannot be the default target. */
     default List<String> dbtRequirements(Output output) {
         return List.of("dbt-" + output.type());
