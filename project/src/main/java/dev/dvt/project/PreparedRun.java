@@ -1,67 +1,141 @@
 package dev.dvt.project;
 
+import dev.dvt.connectors.Engines;
+import dev.dvt.federation.connector.Output;
 import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.model.Model;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A selection that passed every refusal. One that is {@link #whollyStandard} takes a single call of {@link #runPlain};
  * any other takes the start hooks, its nodes in order, the end hooks, then {@link #writeResults}. Thread-safe.
  */
 public final class PreparedRun implements AutoCloseable {
-    private PreparedRun() {}
+    private record Selected(List<Node> nodes, Compiler compiler, Batches batches) {}
+
+    private final Workspace workspace;
+
+    /** Null where the project is proven standard, and dbt has not been asked. */
+    private final @Nullable Selected selected;
+
+    private PreparedRun(Workspace workspace, @Nullable Selected selected) {
+        this.workspace = workspace;
+        this.selected = selected;
+    }
+
+    static PreparedRun prepare(
+            String runId, Workspace workspace, MirrorInputs inputs, DbtListener listener, Step step) {
+        Invocation invocation = workspace.project().invocation();
+        if (invocation.value(Flag.COLUMN_CASING).isPresent()) {
+            throw new DvtException(
+                    ErrorCode.NOT_SUPPORTED,
+                    "Cannot use a flag that dbt, which loads the seeds, would ignore: --column-casing",
+                    "leave it out");
+        }
+        if (workspace.provesStandard()) {
+            return new PreparedRun(workspace, null);
+        }
+        Selection selection = new Selector(workspace, listener, step).select();
+        selection.nodes().forEach(Resource::throwIfRefused);
+        selection.refuseFlagsForDbtNodes(invocation);
+        Digest digest = selection.digest();
+        List<Resource> built =
+                selection.nodes().stream().filter(node -> !node.ephemeral()).toList();
+        return new PreparedRun(
+                workspace,
+                new Selected(
+                        Ordering.of(digest, built, invocation.verb().equals("build")),
+                        new Compiler(workspace, selection, inputs, listener),
+                        new Batches(workspace, digest, new RunResults(runId, workspace, digest))));
+    }
 
     /** Whether dbt builds every selected node. {@link #nodes} may then be empty, as dbt has yet to select them. */
-    public boolean whollyStandard() { throw new UnsupportedOperationException(); }
+    public boolean whollyStandard() {
+        return nodes().stream().noneMatch(Node::federated);
+    }
 
     /**
      * Hands the whole command to dbt, which runs the hooks, prints the tally and writes the artifacts.
      *
      * @return dbt's exit code
-     * @throws dev.dvt.federation.error.DvtException EMPTY_SELECTION, if a selector turns out to name nothing
+     * @throws DvtException EMPTY_SELECTION, if a selector turns out to name nothing
      */
-    public int runPlain(DbtListener listener, Step step) { throw new UnsupportedOperationException(); }
+    public int runPlain(DbtListener listener, Step step) {
+        DbtListener presented = present(listener);
+        return workspace.target(presented, step).runWhole(selected != null, presented, step);
+    }
 
     /** Parents come before their children. */
-    public List<Node> nodes() { throw new UnsupportedOperationException(); }
+    public List<Node> nodes() {
+        return selected == null ? List.of() : selected.nodes();
+    }
 
     /** dbt's line "Found 3 models, 2 sources". */
-    public String summary() { throw new UnsupportedOperationException(); }
+    public String summary() {
+        return batches().digest().summary();
+    }
 
     /**
-     * The files that a dbt process on the default target holds, which DVT must have closed during
-     * {@link #runStandard} and the hooks. {@link #compile} never opens them.
+     * The file that a dbt process on the default target holds, which DVT must have closed during {@link #runStandard}
+     * and the hooks. The dbt behind {@link #compile} never opens it.
      */
-    public Optional<Path> defaultTargetFile() { throw new UnsupportedOperationException(); }
+    public Optional<Path> defaultTargetFile() {
+        Output output = workspace.project().profile().defaultOutput();
+        return Engines.find(output.type()).flatMap(engine -> engine.file(output));
+    }
 
     /**
      * Call it once the model's parents are built. Pure SQL comes from the cache; otherwise callers that wait together
      * share one dbt process.
      *
-     * @throws dev.dvt.federation.error.DvtException for this model alone
+     * @throws DvtException for this model alone
      */
-    public Model compile(String uniqueId, Step step) { throw new UnsupportedOperationException(); }
+    public Model compile(String uniqueId, Step step) {
+        return Objects.requireNonNull(selected).compiler().compile(uniqueId, step);
+    }
 
     /**
      * Runs the nodes in one dbt process, which orders them and skips the descendants of a failure.
      *
      * @return a result for every one of them, even where dbt itself broke down
      */
-    public List<NodeResult> runStandard(List<String> uniqueIds, DbtListener listener, Step step) { throw new UnsupportedOperationException(); }
+    public List<NodeResult> runStandard(List<String> uniqueIds, DbtListener listener, Step step) {
+        return batches().run(uniqueIds, present(listener), step);
+    }
 
     /** Runs every on-run-start hook, and no process if there is none. After a failure dbt would skip all nodes. */
-    public List<NodeResult> runStartHooks(DbtListener listener, Step step) { throw new UnsupportedOperationException(); }
+    public List<NodeResult> runStartHooks(DbtListener listener, Step step) {
+        return batches().runHooks(MirrorFiles.HOOK_PHASES.getFirst(), List.of(), present(listener), step);
+    }
 
     /** Runs every on-run-end hook, and no process if there is none. */
-    public List<NodeResult> runEndHooks(List<NodeResult> results, DbtListener listener, Step step) { throw new UnsupportedOperationException(); }
+    public List<NodeResult> runEndHooks(List<NodeResult> results, DbtListener listener, Step step) {
+        return batches().runHooks(MirrorFiles.HOOK_PHASES.getLast(), results, present(listener), step);
+    }
 
     /** Leaves manifest.json and run_results.json in the target folder. The results include the hooks'. */
-    public void writeResults(List<NodeResult> results, Duration elapsed) { throw new UnsupportedOperationException(); }
+    public void writeResults(List<NodeResult> results, Duration elapsed) {
+        batches().results().write(results, elapsed, false);
+    }
 
-    /** Removes the run's scratch files. */
+    /** Removes the run's scratch files, and lets another command use its mirrors. */
     @Override
-    public void close() { throw new UnsupportedOperationException(); }
+    public void close() {
+        workspace.close();
+    }
+
+    private Batches batches() {
+        return Objects.requireNonNull(selected).batches();
+    }
+
+    private DbtListener present(DbtListener listener) {
+        return workspace.project().present(listener);
+    }
 }

@@ -1,7 +1,17 @@
 package dev.dvt.project;
 
+import dev.dvt.connectors.Engines;
+import dev.dvt.federation.connector.Output;
 import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.project.Installations.Adapter;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A dbt project as one command sees it. A DvtException from {@link #open} or {@link #prepare} means exit code 2. Where
@@ -11,38 +21,94 @@ public final class Project {
     /** What the dbt adapter of an output says of it. */
     public record AdapterCheck(boolean installed, boolean passed, String detail) {}
 
-    private Project() {}
+    private final Invocation invocation;
+    private final Layout layout;
+    private final Settings settings;
+    private final Secrets secrets;
+    private final Installations installations;
+    private @Nullable Profile profile;
+
+    private Project(Invocation invocation, Layout layout) {
+        this.invocation = invocation;
+        this.layout = layout;
+        settings = Settings.read(layout.directory());
+        secrets = new Secrets(invocation.environment());
+        installations = new Installations(invocation.environment());
+    }
 
     /** Reads dbt_project.yml and dvt_project.yml, and starts no process. */
-    public static Project open(Invocation invocation) { throw new UnsupportedOperationException(); }
+    public static Project open(Invocation typed) {
+        Path directory = typed.findProjectDirectory();
+        Map<String, Object> vars = Yamls.load(typed.value(Flag.VARS).orElse(""), "--vars", ErrorCode.USAGE);
+        Layout layout = Layout.read(directory, new Templates(DotEnv.extend(typed.environment(), directory), vars));
+        return new Project(typed.within(directory, Yamls.map(layout.document().get("flags"))), layout);
+    }
 
-    public Invocation invocation() { throw new UnsupportedOperationException(); }
+    /** The command, with the defaults that the project sets. */
+    public Invocation invocation() {
+        return invocation;
+    }
 
-    public Path directory() { throw new UnsupportedOperationException(); }
+    public Path directory() {
+        return layout.directory();
+    }
 
     /** The .dvt folder. The dbt side keeps to its subfolder dbt. */
-    public Path stateDirectory() { throw new UnsupportedOperationException(); }
+    public Path stateDirectory() {
+        return directory().resolve(".dvt");
+    }
 
     /** Where logs go: logs/, or --log-path. */
-    public Path logDirectory() { throw new UnsupportedOperationException(); }
+    public Path logDirectory() {
+        return invocation
+                .path(Flag.LOG_PATH)
+                .orElseGet(() -> directory()
+                        .resolve(layout.text("log-path").orElse("logs"))
+                        .normalize());
+    }
 
-    public String name() { throw new UnsupportedOperationException(); }
+    public String name() {
+        return layout.name();
+    }
 
-    public Settings settings() { throw new UnsupportedOperationException(); }
+    public Settings settings() {
+        return settings;
+    }
 
-    public Profile profile() { throw new UnsupportedOperationException(); }
+    public synchronized Profile profile() {
+        if (profile == null) {
+            profile = new Profile(invocation, layout, secrets);
+        }
+        return profile;
+    }
 
     /** --threads, or else the default output's. */
-    public int threads() { throw new UnsupportedOperationException(); }
+    public int threads() {
+        return invocation
+                .value(Flag.THREADS)
+                .map(Integer::valueOf)
+                .or(() -> profile().defaultOutput().integer("threads"))
+                .map(threads -> Math.max(1, threads))
+                .orElse(1);
+    }
 
-    /** Replaces every secret of the outputs rendered so far, and the value of every DBT_ENV_SECRET_ variable. */
-    public String redact(String text) { throw new UnsupportedOperationException(); }
+    /**
+     * Replaces every secret of the outputs rendered so far, and the value of every DBT_ENV_SECRET_ variable. A password
+     * that is a common word, such as {@code test}, is replaced only where it stands as a password.
+     */
+    public String redact(String text) {
+        return secrets.redact(text);
+    }
 
     /** Makes sure of the Python environments that the project needs, and names them in notes. */
-    public void sync(DbtListener listener, Step step) { throw new UnsupportedOperationException(); }
+    public void sync(DbtListener listener, Step step) {
+        Chores.of(this, listener, step).sync();
+    }
 
     /** Runs {@code dbt debug} on the output. Only the default target's adapter is installed for it. */
-    public AdapterCheck checkAdapter(String output, DbtListener listener, Step step) { throw new UnsupportedOperationException(); }
+    public AdapterCheck checkAdapter(String output, DbtListener listener, Step step) {
+        return Chores.of(this, listener, step).checkAdapter(profile().output(output));
+    }
 
     /**
      * Carries out a verb that builds no node and is neither sync nor debug: compile, ls, parse, deps, clean and dbt's
@@ -50,8 +116,106 @@ public final class Project {
      *
      * @return the exit code
      */
-    public int execute(MirrorInputs inputs, DbtListener listener, Step step) { throw new UnsupportedOperationException(); }
+    public int execute(MirrorInputs inputs, DbtListener listener, Step step) {
+        if (List.of("deps", "clean").contains(invocation.verb())) {
+            return Chores.of(this, listener, step).runWithoutParsing();
+        }
+        try (Workspace workspace = new Workspace(this)) {
+            return new OtherVerbs(workspace, inputs, present(listener), step).execute();
+        }
+    }
 
     /** Parses and selects, and refuses what cannot be built before anything is. */
-    public PreparedRun prepare(String runId, MirrorInputs inputs, DbtListener listener, Step step) { throw new UnsupportedOperationException(); }
+    public PreparedRun prepare(String runId, MirrorInputs inputs, DbtListener listener, Step step) {
+        Workspace workspace = new Workspace(this);
+        try {
+            return PreparedRun.prepare(runId, workspace, inputs, present(listener), step);
+        } catch (RuntimeException refused) {
+            workspace.close();
+            throw refused;
+        }
+    }
+
+    Layout layout() {
+        return layout;
+    }
+
+    Secrets secrets() {
+        return secrets;
+    }
+
+    Installations installations() {
+        return installations;
+    }
+
+    Map<String, Object> commandLineVars() {
+        return layout.templates().vars();
+    }
+
+    /** A path flag that dbt starts from the project. */
+    Optional<Path> pathFlag(Flag flag) {
+        return invocation.value(flag).map(path -> directory().resolve(path).normalize());
+    }
+
+    Path targetDirectory() {
+        return pathFlag(Flag.TARGET_PATH)
+                .orElseGet(() -> directory()
+                        .resolve(layout.text("target-path").orElse("target"))
+                        .normalize());
+    }
+
+    /** Installs it if need be. */
+    Dbt defaultDbt(DbtListener listener, Step step) {
+        Output output = profile().defaultOutput();
+        Adapter adapter = Adapter.of(output);
+        if (adapter.requirements().isEmpty()) {
+            throw output.invalid(
+                    "dbt has no adapter for the default target's type: " + output.type(),
+                    "name it as the target of models, and make a database the default");
+        }
+        return installations.require(adapter, true, listener, step);
+    }
+
+    /** Installs it if need be. */
+    Dbt duckDbt(DbtListener listener, Step step) {
+        return installations.require(Adapter.DUCKDB, false, listener, step);
+    }
+
+    /** dbt with this command's flags, on one output or, for a verb that needs none, on none. */
+    DbtProcess process(Dbt dbt, Path profileDirectory, @Nullable Output output) {
+        List<String> common = new ArrayList<>(invocation.arguments(Flag.Use.PARSE));
+        Map<String, String> environment = new HashMap<>(invocation.environment());
+        if (output != null) {
+            Map<String, Object> fields = Engines.find(output.type())
+                    .map(engine -> engine.dbtFields(output))
+                    .orElse(output.fields());
+            GeneratedProfile generated =
+                    new GeneratedProfile(profileDirectory, profile(), output.name(), fields, secrets);
+            common.addAll(generated.arguments());
+            environment.putAll(generated.variables());
+        }
+        for (Flag flag : List.of(Flag.STATE, Flag.DEFER_STATE)) {
+            pathFlag(flag).ifPresent(path -> common.addAll(List.of(flag.spelling(), path.toString())));
+        }
+        // DVT needs the warnings that --quiet hides, and hides them itself. Only show prints differently under it.
+        common.add(invocation.quiet() && invocation.verb().equals("show") ? "--quiet" : "--no-quiet");
+        common.addAll(List.of("--log-level", invocation.debug() ? "debug" : "info"));
+        common.addAll(List.of("--log-path", logDirectory().toString()));
+        common.add(invocation.colors() ? "--use-colors" : "--no-use-colors");
+        return new DbtProcess(dbt, directory(), common, environment);
+    }
+
+    /** The listener behind the log level and the removal of secrets. */
+    DbtListener present(DbtListener listener) {
+        int threshold = Invocation.LOG_LEVELS.indexOf(invocation.logLevel());
+        return event -> {
+            DbtEvent redacted = event.map(this::redact);
+            boolean isResult = List.of("CompiledNode", "ShowNode").contains(event.name());
+            if ((event.isData() && !invocation.jsonLog()) || ((event.isData() || isResult) && invocation.quiet())) {
+                listener.on(DbtEvent.text(invocation.jsonLog() ? redacted.json() : redacted.message()));
+            } else if (event.json().isEmpty() || Invocation.LOG_LEVELS.indexOf(event.level()) >= threshold) {
+                listener.on(redacted);
+            }
+        };
+    }
 }

@@ -1,6 +1,12 @@
 package dev.dvt.project;
 
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,4 +15,53 @@ import org.jspecify.annotations.Nullable;
  * @param memoryLimit {@code federation_memory_limit}, in DuckDB's spelling, such as {@code 2GB}
  * @param notes what to tell the user about keys that have no effect
  */
-public record Settings(boolean direct, @Nullable String memoryLimit, List<String> notes) {}
+public record Settings(boolean direct, @Nullable String memoryLimit, List<String> notes) {
+    private static final String FILE = "dvt_project.yml";
+    private static final String DIRECT = "federation_direct";
+    private static final String MEMORY_LIMIT = "federation_memory_limit";
+    private static final List<String> KEYS =
+            List.of("version", DIRECT, MEMORY_LIMIT, "suite_port", "store", "schedules", "portal");
+
+    static Settings read(Path projectDirectory) {
+        Path file = projectDirectory.resolve(FILE);
+        Map<String, Object> document =
+                Files.isRegularFile(file) ? Yamls.load(Disk.readText(file), FILE, ErrorCode.INVALID_PROJECT) : Map.of();
+        List<String> notes = new ArrayList<>();
+        document.forEach((key, value) -> {
+            switch (key) {
+                case "version" -> require(key, value, "1(\\.0)*", "1");
+                case DIRECT -> require(key, value, "true|false", "true or false");
+                case MEMORY_LIMIT -> require(key, value, "(?i)(?=.*[1-9])\\d+(\\.\\d+)? ?[KMGT]i?B", "a size, as 2GB");
+                case "suite_port" -> require(key, value, "[1-9]\\d{0,4}", "a port number");
+                case "ai_enabled", "telemetry_enabled" ->
+                    notes.add(key + " in " + FILE + " has no effect, as there is nothing to switch");
+                // These set up commands of their own, and have no bearing on a run.
+                case "schedules", "portal" -> {}
+                case "store" ->
+                    throw new DvtException(
+                            ErrorCode.NOT_SUPPORTED,
+                            "Cannot keep the store anywhere but in .dvt, and " + FILE + " sets: store",
+                            "remove store");
+                default ->
+                    throw new DvtException(
+                            ErrorCode.INVALID_PROJECT,
+                            "Cannot use an unknown key in " + FILE + ": " + key,
+                            Spelling.suggest(key, KEYS));
+            }
+        });
+        Object limit = document.get(MEMORY_LIMIT);
+        return new Settings(
+                Boolean.parseBoolean(document.getOrDefault(DIRECT, true).toString()),
+                limit == null ? null : limit.toString(),
+                List.copyOf(notes));
+    }
+
+    private static void require(String key, Object value, String form, String expected) {
+        if (!value.toString().matches(form)) {
+            throw new DvtException(
+                    ErrorCode.INVALID_PROJECT,
+                    "Cannot use this value for " + key + " in " + FILE + ": " + value,
+                    "give " + expected);
+        }
+    }
+}

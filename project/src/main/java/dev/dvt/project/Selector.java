@@ -1,0 +1,198 @@
+package dev.dvt.project;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Finds what a command selects: from the cache, or else from {@code dbt ls}, while a second dbt compiles the models
+ * that are likely to turn out selected and federated.
+ */
+record Selector(Workspace workspace, DbtListener listener, Step step) {
+    Selection select() {
+        Invocation invocation = workspace.project().invocation();
+        Cache cache = workspace.cache();
+        Fingerprint fingerprint = new Fingerprint(workspace, listener, step);
+        Optional<Digest> last = cache.digest();
+        Optional<Digest> current = last.filter(digest -> invocation.isOn(Flag.PARTIAL_PARSE, true)
+                && digest.fingerprint().equals(fingerprint.of(digest.variables())));
+        List<String> variables = current.isPresent() ? current.get().variables() : fingerprint.scanVariables();
+        String version = current.map(Digest::fingerprint).orElseGet(() -> fingerprint.of(variables));
+        cache.use(version);
+        String key = selectionKey();
+        Optional<List<String>> known = current.flatMap(_ -> cache.selection(key));
+        if (known.isPresent()) {
+            return new Selection(current.get(), forVerb(current.get(), known.get()), Map.of());
+        }
+
+        Step guessing = new Step();
+        Set<String> blanked = cache.blanked();
+        CompletableFuture<Optional<DuckDialect.Round>> guess =
+                current.filter(this::isAllCompiled).isPresent()
+                        ? CompletableFuture.completedFuture(Optional.empty())
+                        : CompletableFuture.supplyAsync(
+                                () -> compileAhead(last, blanked, guessing), Thread::startVirtualThread);
+        try (Step.Subscription _ = step.onCancel(guessing::cancel)) {
+            List<String> ids = new ArrayList<>();
+            Path manifest = list(ids).resolve(Artifacts.MANIFEST);
+            Digest digest = current.orElseGet(() -> {
+                ObjectNode tree = workspace.artifacts().readManifest(manifest);
+                Digest made = new Digester(
+                                tree, workspace.snapshot(), workspace.project().profile())
+                        .digest(version, variables);
+                cache.store(made, workspace.artifacts().withoutMetadata(tree));
+                return made;
+            });
+            List<Resource> nodes = forVerb(digest, ids);
+            cache.storeSelection(key, ids);
+
+            Map<String, String> errors = new HashMap<>();
+            if (nodes.stream().anyMatch(Resource::federated) && blanked.equals(workspace.blanked(digest))) {
+                guess.join().ifPresent(round -> {
+                    cache.store(round);
+                    errors.putAll(round.errors());
+                    errors.keySet().removeAll(round.impure());
+                    if (!round.parsed()) {
+                        workspace.isolate(digest);
+                    }
+                });
+            }
+            step.throwIfCancelled();
+            return new Selection(digest, nodes, errors);
+        } finally {
+            guessing.cancel();
+            guess.join();
+        }
+    }
+
+    /** Fills in the selected ids, and returns the folder of the artifacts. */
+    private Path list(List<String> ids) {
+        Invocation invocation = workspace.project().invocation();
+        List<String> arguments = new ArrayList<>(List.of("ls", "--output", "json", "--output-keys", "unique_id"));
+        arguments.addAll(invocation.arguments(Flag.Use.SELECTION));
+        if (invocation.values(Flag.RESOURCE_TYPES).isEmpty()) {
+            arguments.addAll(List.of("--resource-type", "all"));
+        }
+        // ls heeds a variable that the verb itself may not.
+        Map<String, String> unset = new HashMap<>();
+        if (!Flag.EXCLUDE_RESOURCE_TYPES.appliesTo(invocation.verb())) {
+            Flag.EXCLUDE_RESOURCE_TYPES.variables().forEach(name -> unset.put(name, ""));
+        }
+        DbtListener collector = event -> {
+            JsonNode listed = DbtJson.parse(event.isData() || event.json().isEmpty() ? event.message() : "");
+            if (listed.has("unique_id")) {
+                ids.add(listed.path("unique_id").asText());
+            } else if (!event.name().equals("NoNodesSelected")
+                    && (!event.level().equals("info")
+                            || event.isData()
+                            || event.json().isEmpty())) {
+                listener.on(event);
+            }
+        };
+        Mirror.Outcome outcome = workspace
+                .target(listener, step)
+                .runInMirror(arguments, unset, new EmptySelection(invocation, collector), step);
+        if (outcome.exitCode() != 0) {
+            throw new DvtException(
+                    ErrorCode.DBT_FAILED,
+                    "Cannot parse the project or the selection, dbt stopped with the error above",
+                    "correct what dbt names");
+        }
+        return outcome.artifacts();
+    }
+
+    /** Only a guess: whatever it misses is compiled at its turn. */
+    private Optional<DuckDialect.Round> compileAhead(Optional<Digest> last, Set<String> blanked, Step guessing) {
+        List<String> terms = workspace.project().invocation().selectedTerms();
+        if (!List.of("run", "build", "compile")
+                .contains(workspace.project().invocation().verb())) {
+            return Optional.empty();
+        }
+        List<String> scopes = terms.isEmpty() || terms.stream().anyMatch(EmptySelection::comparesWithState)
+                ? List.of("")
+                : terms.stream().map(term -> term + ",").toList();
+        List<String> selection = new ArrayList<>(List.of("--select"));
+        for (String scope : scopes) {
+            for (String materialized : ManifestNode.TABLE) {
+                selection.add(scope + "config.materialized:" + materialized);
+                selection.add(scope + "config.meta.materialized:" + materialized);
+            }
+        }
+        Set<String> impure = workspace.cache().impure();
+        last.ifPresent(digest -> digest.resources().values().stream()
+                .filter(node -> impure.contains(node.id()))
+                .forEach(node -> selection.addAll(List.of("--exclude", node.selector()))));
+        try {
+            return Optional.of(workspace.duckDialect().compile(selection, blanked, Map.of(), _ -> {}, guessing));
+        } catch (DvtException failure) {
+            LoggerFactory.getLogger(Selector.class).debug("Cannot compile ahead", failure);
+            return Optional.empty();
+        }
+    }
+
+    private boolean isAllCompiled(Digest digest) {
+        Set<String> impure = workspace.cache().impure();
+        return digest.resources().values().stream()
+                .filter(node -> node.federated() && !impure.contains(node.id()))
+                .allMatch(node -> workspace.cache().sql(node.id()).isPresent());
+    }
+
+    private List<Resource> forVerb(Digest digest, List<String> ids) {
+        String verb = workspace.project().invocation().verb();
+        String types = switch (verb) {
+            case "run" -> "model";
+            case "seed", "snapshot", "source" -> verb;
+            case "test" -> "test|unit_test";
+            case "build" -> "model|seed|snapshot|test|unit_test|function";
+            default -> "model|seed|snapshot|test|analysis|function";
+        };
+        if (ids.stream().anyMatch(id -> id.contains("*****"))) {
+            throw new DvtException(
+                    ErrorCode.DBT_FAILED,
+                    "Cannot read the selection, dbt masks a secret within the name of a node",
+                    "change the secret, or rename the node");
+        }
+        Set<String> all = Set.copyOf(ids);
+        return digest.resources().values().stream()
+                .filter(node -> all.contains(node.id()) && ("|" + types + "|").contains("|" + node.type() + "|"))
+                // dbt build runs a unit test only along with its model.
+                .filter(node -> !(verb.equals("build") && node.type().equals(Resource.UNIT_TEST))
+                        || (all.contains(node.parents().getFirst())
+                                && !digest.get(node.parents().getFirst()).ephemeral()))
+                .toList();
+    }
+
+    private String selectionKey() {
+        Project project = workspace.project();
+        Map<String, byte[]> inputs = new TreeMap<>();
+        inputs.put(
+                "",
+                new TreeMap<>(project.invocation().describe(Flag.Use.SELECTION))
+                        .toString()
+                        .getBytes(UTF_8));
+        project.pathFlag(Flag.STATE)
+                .ifPresent(state -> Stream.concat(
+                                Stream.of(Artifacts.MANIFEST, Artifacts.RUN_RESULTS, Artifacts.SOURCES)
+                                        .map(state::resolve),
+                                Stream.of(project.targetDirectory().resolve(Artifacts.SOURCES)))
+                        .filter(Files::isRegularFile)
+                        .forEach(file -> inputs.put(file.toString(), Disk.read(file))));
+        return Snapshot.checksum(inputs);
+    }
+}

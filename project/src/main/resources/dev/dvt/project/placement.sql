@@ -1,0 +1,35 @@
+{# Where a node lands. The macro dvt_outputs, written beside these, gives each other output's schema and mark. #}
+
+{% macro dvt_setting(node, key, otherwise) %}
+  {% set config = node.config if node else none %}
+  {% if not config %}{{ return(otherwise) }}{% endif %}
+  {% set meta = config.get('meta') or {} %}
+  {% set materialized = meta.get('materialized') ~ ' ' ~ config.get('materialized') %}
+  {% set is_federated = modules.re.search('\\b(f|federated|federation)_(table|incremental)\\b', materialized) %}
+  {{ return(otherwise or (meta.get(key) if is_federated else none) or otherwise) }}
+{% endmacro %}
+
+{% macro dvt_output(node) %}
+  {% set config = node.config if node else none %}
+  {% if not config %}{{ return(none) }}{% endif %}
+  {{ return(dvt_outputs().get((config.get('target') or (config.get('meta') or {}).get('target')) | string)) }}
+{% endmacro %}
+
+{# The mark keeps apart two models that have one name on two outputs, which dbt would take for one relation. #}
+{% macro dvt_schema(generate, custom, node) %}
+  {% set output = dvt_output(node) %}
+  {% set own = target.schema %}
+  {% do target.update(schema=output.schema if output else own) %}
+  {% set schema = generate(dvt_setting(node, 'schema', custom), node) %}
+  {% do target.update(schema=own) %}
+  {{ return((schema | trim) ~ output.mark if output else schema) }}
+{% endmacro %}
+
+{# dbt lists the schemas of all nodes on the default target, where another output's database does not exist. #}
+{% macro dvt_database(generate, custom, node) %}
+  {{ return(generate(none if dvt_output(node) else dvt_setting(node, 'database', custom), node)) }}
+{% endmacro %}
+
+{% macro dvt_alias(generate, custom, node) %}
+  {{ return(generate(dvt_setting(node, 'alias', custom), node)) }}
+{% endmacro %}

@@ -1,0 +1,47 @@
+# ruff: noqa: E402
+"""Starts dbt's own command line, sooner than its script does, and stops it if DVT dies."""
+
+import sys
+
+# Under -c a file in the project, such as logging.py, would be imported in place of the real module.
+sys.path = [folder for folder in sys.path if folder]
+
+import gc
+import os
+import signal
+import threading
+import time
+
+GRACE_SECONDS = 5
+
+
+def interrupt_once(*_):
+    # Ctrl-C arrives from the terminal and again from DVT; the second must not cut short the cancelling of queries.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def stop_when_orphaned(pipe):
+    os.read(pipe, 1)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    os.dup2(1, 2)
+    signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+    time.sleep(GRACE_SECONDS)
+    os._exit(1)
+
+
+signal.signal(signal.SIGINT, interrupt_once)
+threading.Thread(target=stop_when_orphaned, args=(os.dup(0),), daemon=True).start()
+os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+# A third of dbt's start goes on collecting garbage among modules that stay loaded anyway.
+gc.disable()
+from dbt.cli.main import cli
+
+gc.freeze()
+gc.set_threshold(200_000)
+gc.enable()
+try:
+    cli(sys.argv[1:], prog_name="dbt")
+finally:
+    gc.freeze()
