@@ -63,6 +63,8 @@ record JinjaNames(List<Use> uses, Set<String> locals, Set<String> filters) {
         for (int index = 0; index < tokens.size(); index++) {
             if (tokens.get(index).matches("[\\p{L}_].*")) {
                 readName(tokens, index);
+            } else if (at(tokens, index - 2).equals("map")) {
+                filters.add(literal(tokens, index - 1));
             }
         }
         return end;
