@@ -94,7 +94,7 @@ public final class Project {
 
     /**
      * Replaces every secret of the outputs rendered so far, and the value of every DBT_ENV_SECRET_ variable. A password
-     * that is a common word, such as {@code test}, is replaced only where it stands as a password.
+     * that is a common word, such as "test", is replaced only where it stands as a password.
      */
     public String redact(String text) {
         return secrets.redact(text);

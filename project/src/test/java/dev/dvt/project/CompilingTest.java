@@ -57,7 +57,10 @@ class CompilingTest {
                         """)
                 .write("models/inner.sql", "{{ config(materialized='ephemeral') }} from {{ source('raw', 'items') }}")
                 .write("models/seen.sql", "select 1 as n")
-                .federated("first", ", target='away', schema='x', alias='Same', database='far'", "select '{{ this.schema }}'")
+                .federated(
+                        "first",
+                        ", target='away', schema='x', alias='Same', database='far'",
+                        "select '{{ this.schema }}'")
                 .federated("second", ", target='twin', schema='x', alias='Same'", "from {{ this }}")
                 .write(
                         "models/filed.sql",
@@ -150,7 +153,9 @@ class CompilingTest {
             assertThatThrownBy(models.get(3)::join).hasMessageContaining("out of order");
             assertThat(models.get(4).join().sql()).endsWith("select 5");
         }
-        assertThat(project.requests).filteredOn(request -> request.startsWith("rows")).containsExactly("rows of one.towns");
+        assertThat(project.requests)
+                .filteredOn(request -> request.startsWith("rows"))
+                .containsExactly("rows of one.towns");
     }
 
     @Test

@@ -56,13 +56,16 @@ class InvocationTest {
     @Test
     void namesAFlagThatFederatedModelsWouldIgnore() {
         assertThat(parse("run --no-defer", Map.of()).flagForDbtNodesOnly()).isEmpty();
-        assertThat(parse("run", Map.of("DBT_EMPTY", "true")).flagForDbtNodesOnly()).contains("--empty");
-        assertThat(parse("compile --no-introspect", Map.of()).flagForDbtNodesOnly()).contains("--no-introspect");
+        assertThat(parse("run", Map.of("DBT_EMPTY", "true")).flagForDbtNodesOnly())
+                .contains("--empty");
+        assertThat(parse("compile --no-introspect", Map.of()).flagForDbtNodesOnly())
+                .contains("--no-introspect");
     }
 
     @Test
     void findsTheVerbPastGlobalFlags() {
-        assertThat(Invocation.verbIndex(List.of("-q", "--log-format", "json", "--target=x", "run"))).isEqualTo(4);
+        assertThat(Invocation.verbIndex(List.of("-q", "--log-format", "json", "--target=x", "run")))
+                .isEqualTo(4);
         assertThat(Invocation.verbIndex(List.of("--version"))).isEqualTo(-1);
     }
 
@@ -81,6 +84,7 @@ class InvocationTest {
     })
     void refusesWithAHint(String line, String hint) {
         assertThatThrownBy(() -> parse(line, Map.of()))
-                .isInstanceOfSatisfying(DvtException.class, error -> assertThat(error.hint()).contains(hint));
+                .isInstanceOfSatisfying(
+                        DvtException.class, error -> assertThat(error.hint()).contains(hint));
     }
 }

@@ -29,7 +29,8 @@ class ProfileTest {
     @Test
     void rendersJinjaAsDbtDoes() {
         project.environment.putAll(Map.of("PORT", "5433", "WORD", "{{ 1 + 1 }}<é>", "STAGE", "ci"));
-        Output output = withOutput("""
+        Output output =
+                withOutput("""
                         type: postgres
                         port: "{{ env_var('PORT') | as_number }}"
                         retries: "{{ env_var('RETRIES', 2) | int }}"
@@ -39,9 +40,7 @@ class ProfileTest {
                         secure: "{{ (env_var('STAGE') != 'dev') | as_bool }}"
                         hosts: "{{ env_var('HOSTS', '[a, b]') | as_native }}"
                         password: "p{{a%}ss"
-                        """, "run", "--vars", "{branch: fix}")
-                .profile()
-                .defaultOutput();
+                        """, "run", "--vars", "{branch: fix}").profile().defaultOutput();
 
         assertThat(output.integer("port")).contains(5433);
         assertThat(output.fields().get("retries")).isInstanceOf(Number.class);
@@ -85,8 +84,8 @@ class ProfileTest {
                 keyfile_json: {private_key: "BEGIN\\nKEY-MATERIAL"}
                 """);
         Path folder = project.directory.resolve("generated");
-        DbtProcess process =
-                opened.process(new Dbt(Path.of("dbt"), List.of()), folder, opened.profile().defaultOutput());
+        DbtProcess process = opened.process(
+                new Dbt(Path.of("dbt"), List.of()), folder, opened.profile().defaultOutput());
 
         List<String> secrets = List.of("db.internal", "90210555", "Url-Secret1", "KEY-MATERIAL");
         assertThat(Disk.readText(folder.resolve("profiles.yml")))
@@ -94,13 +93,16 @@ class ProfileTest {
                 .doesNotContain(secrets)
                 .doesNotContain("test");
         assertThat(process.environment().values()).contains("90210555", "test", "BEGIN\nKEY-MATERIAL");
-        assertThat(opened.redact("db.internal 90210555 Url-Secret1 BEGIN\\nKEY-MATERIAL")).doesNotContain(secrets);
+        assertThat(opened.redact("db.internal 90210555 Url-Secret1 BEGIN\\nKEY-MATERIAL"))
+                .doesNotContain(secrets);
         assertThat(opened.redact("START test with password=test")).isEqualTo("START test with password=*****");
     }
 
     @Test
     void readsSettings() {
-        project.write("dvt_project.yml", "version: 1\nfederation_direct: false\nfederation_memory_limit: 2GB\nai_enabled: on");
+        project.write(
+                "dvt_project.yml",
+                "version: 1\nfederation_direct: false\nfederation_memory_limit: 2GB\nai_enabled: on");
         Settings settings = project.open("run").settings();
 
         assertThat(settings.direct()).isFalse();
@@ -109,7 +111,13 @@ class ProfileTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"federation_dirct, true", "federation_direct, maybe", "federation_memory_limit, 5", "store, s3", "version, 2"})
+    @CsvSource({
+        "federation_dirct, true",
+        "federation_direct, maybe",
+        "federation_memory_limit, 5",
+        "store, s3",
+        "version, 2"
+    })
     void refusesSettings(String key, String value) {
         project.write("dvt_project.yml", key + ": " + value);
 

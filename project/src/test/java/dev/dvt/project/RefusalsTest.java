@@ -66,7 +66,10 @@ class RefusalsTest {
     }
 
     private static Resource node(String name) {
-        return nodes.stream().filter(node -> node.name().equals(name)).findFirst().orElseThrow();
+        return nodes.stream()
+                .filter(node -> node.name().equals(name))
+                .findFirst()
+                .orElseThrow();
     }
 
     @ParameterizedTest
@@ -114,7 +117,8 @@ class RefusalsTest {
         try (PreparedRun run = project.prepare("run", "-s", "fine")) {
             assertThat(run.nodes()).extracting(Node::label).containsExactly("sql f_table model mart.fine");
         }
-        assertThatThrownBy(() -> project.prepare("run", "-s", "fine", "--empty")).hasMessageContaining("--empty");
+        assertThatThrownBy(() -> project.prepare("run", "-s", "fine", "--empty"))
+                .hasMessageContaining("--empty");
     }
 
     @Test

@@ -82,7 +82,8 @@ class RunningTest {
         Dbt real = project.open("sync").defaultDbt(project, step);
         project.write("own-dbt", "#!/bin/sh\necho \"$1\" >>'" + calls + "'\nexec '" + real.executable() + "' \"$@\"\n")
                 .write("models/bad.sql", "select missing");
-        assertThat(project.directory.resolve("own-dbt").toFile().setExecutable(true)).isTrue();
+        assertThat(project.directory.resolve("own-dbt").toFile().setExecutable(true))
+                .isTrue();
         project.environment.put("DVT_DBT", project.directory.resolve("own-dbt").toString());
 
         try (PreparedRun run = project.prepare("run")) {
@@ -97,7 +98,9 @@ class RunningTest {
 
     @Test
     void cancellingInterruptsDbt() {
-        project.write("models/endless.sql", "{{ config(materialized='table') }} select sum(hash(range)) from range(1e15::long)");
+        project.write(
+                "models/endless.sql",
+                "{{ config(materialized='table') }} select sum(hash(range)) from range(1e15::long)");
         DbtListener cancelOnStart = event -> {
             project.on(event);
             if (event.name().equals("LogStartLine")) {
@@ -108,9 +111,11 @@ class RunningTest {
         try (PreparedRun run = project.prepare("run")) {
             assertThatThrownBy(() -> run.runPlain(cancelOnStart, step))
                     .isInstanceOfSatisfying(
-                            DvtException.class, error -> assertThat(error.code()).isEqualTo(ErrorCode.CANCELLED));
+                            DvtException.class,
+                            error -> assertThat(error.code()).isEqualTo(ErrorCode.CANCELLED));
         }
-        assertThat(ProcessHandle.current().children()).noneMatch(child -> child.info().commandLine().orElse("").contains("dbt"));
+        assertThat(ProcessHandle.current().children())
+                .noneMatch(child -> child.info().commandLine().orElse("").contains("dbt"));
     }
 
     @Test
