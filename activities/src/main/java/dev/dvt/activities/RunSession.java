@@ -7,6 +7,7 @@ import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.pipeline.ModelPipeline;
 import dev.dvt.federation.pipeline.Workbench;
 import dev.dvt.federation.planner.Planner;
+import dev.dvt.federation.store.FolderStore;
 import dev.dvt.federation.store.RunFolder;
 import dev.dvt.federation.store.Store;
 import dev.dvt.project.DbtListener;
@@ -38,14 +39,14 @@ public final class RunSession implements AutoCloseable {
         this.project = project;
         this.listener = listener;
         Store store = store(project);
-        Path spill = store.path(RunFolder.key(run) + "/spill");
+        Path spill = store.files(RunFolder.key(run) + "/spill");
         Duck duck = new Duck(spill, project.settings().memoryLimit());
         connections = new OpenConnections(name -> project.profile().output(name), duck);
         bench = new Workbench(run, clock, store, duck, new Planner(spill), connections);
     }
 
     public static Store store(Project project) {
-        return new Store(project.stateDirectory());
+        return new FolderStore(project.stateDirectory());
     }
 
     public Project project() {

@@ -57,7 +57,7 @@ public record Extraction(Workbench bench, String key, Model.Input input) {
 
     String query(DuckSession session, Plan.Read read) {
         return Ingest.query(
-                session, input.label(), read, new ParquetFile(bench.store().path(key)));
+                session, input.label(), read, new ParquetFile(bench.store().files(key)));
     }
 
     /** Extracts all of the input, and gives a DuckDB query over it. */

@@ -183,7 +183,7 @@ public final class ModelPipeline {
             List<Column> columns = result.landings().stream()
                     .map(landing -> new Column(landing.name(), landing.delivered()))
                     .toList();
-            String query = "FROM " + new ParquetFile(store.path(key + COMPUTE)).scanSql();
+            String query = "FROM " + new ParquetFile(store.files(key + COMPUTE)).scanSql();
             try (Target.Staged staged = stage(
                     model,
                     result.landings(),

@@ -38,7 +38,7 @@ public final class RunFolder implements AutoCloseable {
         store.list(RUNS).stream()
                 .filter(key -> key.compareTo(oldestKept) < 0 && !isLive(key))
                 .forEach(store::delete);
-        Path file = store.path(key(run) + LOCK);
+        Path file = store.files(key(run) + LOCK);
         try {
             Files.createDirectories(file.getParent());
             lock = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
@@ -59,7 +59,7 @@ public final class RunFolder implements AutoCloseable {
     }
 
     private boolean isLive(String key) {
-        try (FileChannel other = FileChannel.open(store.path(key + LOCK), StandardOpenOption.WRITE)) {
+        try (FileChannel other = FileChannel.open(store.files(key + LOCK), StandardOpenOption.WRITE)) {
             return other.tryLock() == null;
         } catch (NoSuchFileException neverLocked) {
             return false;
@@ -77,7 +77,7 @@ public final class RunFolder implements AutoCloseable {
         try {
             lock.close();
         } catch (IOException failure) {
-            throw DvtException.storage("close", store.path(key(run) + LOCK), failure);
+            throw DvtException.storage("close", store.files(key(run) + LOCK), failure);
         }
     }
 }

@@ -7,7 +7,7 @@ import dev.dvt.federation.connector.Landed;
 import dev.dvt.federation.connector.Landing;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
-import dev.dvt.federation.store.Store;
+import dev.dvt.federation.store.FolderStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -93,7 +93,7 @@ class ModelPipelineTest extends PipelineFixture {
     @Test
     void verifyRecordsTheColumnsAndFreesTheFiles() throws IOException {
         build(JOIN);
-        LandedRecord record = LandedRecord.all(new Store(folder)).getFirst();
+        LandedRecord record = LandedRecord.all(new FolderStore(folder)).getFirst();
         assertThat(record.differences(record.landed())).isEmpty();
         assertThat(record.differences(List.of(new Landed.Declared("id", "text"), new Landed.Declared("more", "int"))))
                 .containsExactly(

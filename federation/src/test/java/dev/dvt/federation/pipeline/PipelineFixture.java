@@ -12,7 +12,7 @@ import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.names.Relation;
 import dev.dvt.federation.planner.Plan;
 import dev.dvt.federation.planner.Planner;
-import dev.dvt.federation.store.Store;
+import dev.dvt.federation.store.FolderStore;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -86,8 +86,8 @@ abstract class PipelineFixture {
                 .map(name -> new Model.Input("tables." + name, "tables", name, address(name)))
                 .toList();
         String bound = sql.replaceAll("<([ab])>", Naming.DUCKDB.qualify(Model.INPUT_CATALOG, "tables", "$1"));
-        ModelPipeline pipeline =
-                new ModelPipeline(new Workbench(run, CLOCK, new Store(folder), duck, planner, connector), "result", 0);
+        ModelPipeline pipeline = new ModelPipeline(
+                new Workbench(run, CLOCK, new FolderStore(folder), duck, planner, connector), "result", 0);
         pipeline.compile(() -> new Model(
                 "result", "result.sql", bound, inputs, address("result"), true, Scan.Chunking.AUTOMATIC, List.of()));
         return pipeline;

@@ -16,7 +16,7 @@ class StoreTest {
 
     @Test
     void ofTwoAttemptsOnlyTheFirstToFinishCounts() {
-        Store store = new Store(folder);
+        Store store = new FolderStore(folder);
         String kept =
                 store.once("step", String.class, _ -> store.once("step", String.class, _ -> "quick") + " and slow");
         assertThat(kept).isEqualTo("quick");
@@ -25,7 +25,7 @@ class StoreTest {
 
     @Test
     void aFailedAttemptLeavesNothing() {
-        Store store = new Store(folder);
+        Store store = new FolderStore(folder);
         assertThatThrownBy(() -> store.once("step", String.class, _ -> {
                     throw DvtException.cancelled();
                 }))
@@ -35,7 +35,7 @@ class StoreTest {
 
     @Test
     void onlyDeadRunsOlderThanSevenDaysAreSwept() {
-        Store store = new Store(folder);
+        Store store = new FolderStore(folder);
         Instant now = Instant.parse("2024-03-09T00:00:00Z");
         Instant old = now.minus(Duration.ofDays(8));
         String live = RunFolder.newId(old);
