@@ -1,0 +1,207 @@
+package dev.dvt.connectors.s3;
+
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.store.Bucket;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Gatherers;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.ResponseInputStream;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.CommonPrefix;
+import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
+import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
+import software.amazon.awssdk.services.s3.model.S3Error;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.services.s3.model.S3Object;
+
+/** A prefix in a bucket of Amazon S3 or of a compatible server. */
+public final class S3Bucket implements Bucket {
+    public static final String SCHEME = "s3://";
+
+    private static final Pattern LOCATION = Pattern.compile(SCHEME + "([\\w.-]{3,255})((?:/(?!\\.\\.?(?:/|$))[^/?]+)*)/?");
+    private static final int MOST_DELETES = 1000;
+    private static final int MOST_CONFLICTS = 5;
+
+    private interface Request<T> {
+        T send() throws IOException;
+    }
+
+    private final S3Client client;
+    private final String bucket;
+    private final String root;
+    private final Uploads uploads;
+
+    private S3Bucket(S3Client client, String bucket, String root) {
+        this.client = client;
+        this.bucket = bucket;
+        this.root = root;
+        this.uploads = new Uploads(client, bucket);
+    }
+
+    /** Sends no request yet. The location is {@code s3://bucket}, with or without a prefix. */
+    public static Bucket open(String location, Map<String, String> environment) {
+        Matcher parts = LOCATION.matcher(location);
+        if (!parts.matches()) {
+            boolean mayHoldSecret = location.contains("@") || location.contains("?");
+            throw new DvtException(
+                    ErrorCode.USAGE,
+                    "Cannot open the bucket, its location is malformed" + (mayHoldSecret ? "" : ": " + location),
+                    "write s3://bucket/prefix, and give credentials in the AWS_ variables");
+        }
+        return new S3Bucket(S3Clients.create(environment), parts.group(1), (parts.group(2) + "/").substring(1));
+    }
+
+    @Override
+    public String location() {
+        String url = url("");
+        return url.substring(0, url.length() - 1);
+    }
+
+    @Override
+    public void put(String key, byte[] content) {
+        send("write", key, () -> client.putObject(put -> put.bucket(bucket).key(root + key), RequestBody.fromBytes(content)));
+    }
+
+    @Override
+    public boolean putIfAbsent(String key, byte[] content) {
+        return send("write", key, () -> {
+            for (int conflicts = 1; ; conflicts++) {
+                try {
+                    client.putObject(
+                            put -> put.bucket(bucket).key(root + key).ifNoneMatch("*"), RequestBody.fromBytes(content));
+                    return true;
+                } catch (S3Exception refusal) {
+                    if (refusal.statusCode() == 412) {
+                        return false;
+                    }
+                    // 409 is a race that is not decided yet, which the SDK does not retry.
+                    if (refusal.statusCode() != 409 || conflicts == MOST_CONFLICTS) {
+                        throw refusal;
+                    }
+                }
+            }
+        });
+    }
+
+    @Override
+    public Optional<byte[]> get(String key) {
+        return send("read", key, () -> {
+            try (ResponseInputStream<GetObjectResponse> body = fetch(key)) {
+                byte[] content = body.readAllBytes();
+                requireWhole(body.response(), content.length);
+                return Optional.of(content);
+            } catch (NoSuchKeyException absent) {
+                return Optional.empty();
+            }
+        });
+    }
+
+    @Override
+    public void upload(String key, Path file) {
+        send("upload", key, () -> {
+            uploads.send(root + key, file, Files.size(file));
+            return true;
+        });
+    }
+
+    @Override
+    public boolean download(String key, Path file) {
+        return send("download", key, () -> {
+            try (ResponseInputStream<GetObjectResponse> body = fetch(key)) {
+                requireWhole(body.response(), save(key, body, file));
+                return true;
+            } catch (NoSuchKeyException absent) {
+                return false;
+            }
+        });
+    }
+
+    private ResponseInputStream<GetObjectResponse> fetch(String key) {
+        return client.getObject(get -> get.bucket(bucket).key(root + key));
+    }
+
+    /** Tells a full disk from a broken connection, as only the latter is worth a retry. */
+    private long save(String key, InputStream body, Path file) {
+        byte[] buffer = new byte[1 << 18];
+        long size = 0;
+        try (OutputStream saved = Files.newOutputStream(file)) {
+            int count;
+            while ((count = send("download", key, () -> body.readNBytes(buffer, 0, buffer.length))) > 0) {
+                saved.write(buffer, 0, count);
+                size += count;
+            }
+        } catch (IOException failure) {
+            throw DvtException.storage("write", file, failure);
+        }
+        return size;
+    }
+
+    /** The JDK's HTTP client can report a cut connection as the end of the body. */
+    private static void requireWhole(GetObjectResponse response, long received) throws EOFException {
+        if (response.contentLength() != null && response.contentLength() != received) {
+            throw new EOFException(received + " of " + response.contentLength() + " bytes arrived");
+        }
+    }
+
+    @Override
+    public Page list(String prefix, Depth depth, @Nullable String page) {
+        ListObjectsV2Response response = send("list", prefix, () -> client.listObjectsV2(list -> list.bucket(bucket)
+                .prefix(root + prefix)
+                .delimiter(depth == Depth.CHILDREN ? "/" : null)
+                .continuationToken(page)));
+        List<String> keys = Stream.concat(
+                        response.contents().stream().map(S3Object::key),
+                        response.commonPrefixes().stream().map(CommonPrefix::prefix))
+                .map(key -> key.substring(root.length()))
+                .toList();
+        return new Page(keys, Boolean.TRUE.equals(response.isTruncated()) ? response.nextContinuationToken() : null);
+    }
+
+    @Override
+    public void delete(List<String> keys) {
+        keys.stream().gather(Gatherers.windowFixed(MOST_DELETES)).forEach(this::deleteBatch);
+    }
+
+    private void deleteBatch(List<String> keys) {
+        List<ObjectIdentifier> objects = keys.stream()
+                .map(key -> ObjectIdentifier.builder().key(root + key).build())
+                .toList();
+        // Objects that stay are reported inside a successful answer.
+        List<S3Error> refusals = send("delete", keys.getFirst(), () -> client.deleteObjects(
+                        delete -> delete.bucket(bucket).delete(all -> all.objects(objects).quiet(true)))
+                .errors());
+        if (!refusals.isEmpty()) {
+            S3Error first = refusals.getFirst();
+            throw new S3Errors("delete", SCHEME + bucket + "/" + first.key()).answered(200, first.code());
+        }
+    }
+
+    private <T> T send(String action, String key, Request<T> request) {
+        try {
+            return request.send();
+        } catch (DvtException coded) {
+            throw coded;
+        } catch (IOException | RuntimeException failure) {
+            throw new S3Errors(action, url(key)).of(failure);
+        }
+    }
+
+    private String url(String key) {
+        return SCHEME + bucket + "/" + root + key;
+    }
+}
