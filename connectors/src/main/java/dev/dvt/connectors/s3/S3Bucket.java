@@ -33,7 +33,8 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 public final class S3Bucket implements Bucket {
     public static final String SCHEME = "s3://";
 
-    private static final Pattern LOCATION = Pattern.compile(SCHEME + "([\\w.-]{3,255})((?:/(?!\\.\\.?(?:/|$))[^/?]+)*)/?");
+    private static final Pattern LOCATION =
+            Pattern.compile(SCHEME + "([\\w.-]{3,255})((?:/(?!\\.\\.?(?:/|$))[^/?]+)*)/?");
     private static final int MOST_DELETES = 1000;
     private static final int MOST_CONFLICTS = 5;
 
@@ -74,7 +75,10 @@ public final class S3Bucket implements Bucket {
 
     @Override
     public void put(String key, byte[] content) {
-        send("write", key, () -> client.putObject(put -> put.bucket(bucket).key(root + key), RequestBody.fromBytes(content)));
+        send(
+                "write",
+                key,
+                () -> client.putObject(put -> put.bucket(bucket).key(root + key), RequestBody.fromBytes(content)));
     }
 
     @Override
@@ -160,10 +164,13 @@ public final class S3Bucket implements Bucket {
 
     @Override
     public Page list(String prefix, Depth depth, @Nullable String page) {
-        ListObjectsV2Response response = send("list", prefix, () -> client.listObjectsV2(list -> list.bucket(bucket)
-                .prefix(root + prefix)
-                .delimiter(depth == Depth.CHILDREN ? "/" : null)
-                .continuationToken(page)));
+        ListObjectsV2Response response = send(
+                "list",
+                prefix,
+                () -> client.listObjectsV2(list -> list.bucket(bucket)
+                        .prefix(root + prefix)
+                        .delimiter(depth == Depth.CHILDREN ? "/" : null)
+                        .continuationToken(page)));
         List<String> keys = Stream.concat(
                         response.contents().stream().map(S3Object::key),
                         response.commonPrefixes().stream().map(CommonPrefix::prefix))
@@ -182,9 +189,12 @@ public final class S3Bucket implements Bucket {
                 .map(key -> ObjectIdentifier.builder().key(root + key).build())
                 .toList();
         // Objects that stay are reported inside a successful answer.
-        List<S3Error> refusals = send("delete", keys.getFirst(), () -> client.deleteObjects(
-                        delete -> delete.bucket(bucket).delete(all -> all.objects(objects).quiet(true)))
-                .errors());
+        List<S3Error> refusals = send(
+                "delete",
+                keys.getFirst(),
+                () -> client.deleteObjects(delete -> delete.bucket(bucket)
+                                .delete(all -> all.objects(objects).quiet(true)))
+                        .errors());
         if (!refusals.isEmpty()) {
             S3Error first = refusals.getFirst();
             throw new S3Errors("delete", SCHEME + bucket + "/" + first.key()).answered(200, first.code());

@@ -45,7 +45,8 @@ final class S3Errors {
                         "check AWS_REGION, AWS_ENDPOINT_URL_S3 and the server's certificate");
             }
             if (cause instanceof FileSystemException local) {
-                return error(ErrorCode.STORAGE_FAILED, "a local file failed (" + local + ")", "check the scratch folder");
+                return error(
+                        ErrorCode.STORAGE_FAILED, "a local file failed (" + local + ")", "check the scratch folder");
             }
             if (cause instanceof IOException network) {
                 broken = network;
@@ -79,7 +80,10 @@ final class S3Errors {
                         "access is denied",
                         "allow s3:ListBucket, GetObject, PutObject, DeleteObject and AbortMultipartUpload");
             case "PermanentRedirect", "AuthorizationHeaderMalformed", "IllegalLocationConstraintException" ->
-                error(ErrorCode.UNREACHABLE, "the bucket is in another region" + said, "set AWS_REGION to the bucket's");
+                error(
+                        ErrorCode.UNREACHABLE,
+                        "the bucket is in another region" + said,
+                        "set AWS_REGION to the bucket's");
             case "SlowDown", "ConditionalRequestConflict", "OperationAborted" -> busy(said);
             case "RequestTimeout", "InternalError", "IncompleteBody" -> failing(said);
             default ->

@@ -37,10 +37,15 @@ final class Uploads {
 
     void send(String key, Path file, long size) {
         if (size <= PART_BYTES) {
-            withPart(file, 0, size, body -> client.putObject(put -> put.bucket(bucket).key(key), body));
+            withPart(
+                    file,
+                    0,
+                    size,
+                    body -> client.putObject(put -> put.bucket(bucket).key(key), body));
             return;
         }
-        String upload = client.createMultipartUpload(create -> create.bucket(bucket).key(key))
+        String upload = client.createMultipartUpload(
+                        create -> create.bucket(bucket).key(key))
                 .uploadId();
         try {
             List<CompletedPart> parts = sendParts(key, upload, file, size);
@@ -63,7 +68,10 @@ final class Uploads {
                                     start,
                                     Math.min(partBytes, size - start),
                                     body -> client.uploadPart(
-                                            part -> part.bucket(bucket).key(key).uploadId(upload).partNumber(number),
+                                            part -> part.bucket(bucket)
+                                                    .key(key)
+                                                    .uploadId(upload)
+                                                    .partNumber(number),
                                             body))
                             .eTag();
                     return CompletedPart.builder().partNumber(number).eTag(tag).build();

@@ -25,9 +25,7 @@ public final class TestingMySql extends MySqlFamilyServer {
 
     @Override
     protected void startLocally(LocalServer server) throws IOException {
-        String cache = System.getenv().getOrDefault("XDG_CACHE_HOME", "");
-        Path program = (cache.isEmpty() ? Path.of(System.getProperty("user.home"), ".cache") : Path.of(cache))
-                .resolve("dvt-test/mysql/bin/mysqld");
+        Path program = LocalServer.installed("mysql/bin/mysqld");
         if (!Files.isExecutable(program)) {
             abort("MySQL needs Docker, or micromamba for ./run-tests to install " + program);
         }

@@ -29,7 +29,7 @@ public final class LocalServer {
     private List<String> launcher = List.of();
     private volatile @Nullable Process process;
 
-    LocalServer() throws IOException {
+    public LocalServer() throws IOException {
         directory = Files.createTempDirectory("dvt-test-");
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();
@@ -48,6 +48,13 @@ public final class LocalServer {
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException("Cannot find " + name + "; ./run-tests installs it"))
                 .toString();
+    }
+
+    /** Where ./run-tests puts a file that it installs. */
+    public static Path installed(String file) {
+        String cache = System.getenv().getOrDefault("XDG_CACHE_HOME", "");
+        return (cache.isEmpty() ? Path.of(System.getProperty("user.home"), ".cache") : Path.of(cache))
+                .resolve("dvt-test", file);
     }
 
     public Path directory() {
@@ -85,7 +92,7 @@ public final class LocalServer {
                 .toList());
     }
 
-    void requireAlive() {
+    public void requireAlive() {
         if (!requireNonNull(process).isAlive()) {
             throw failure("The test server ended");
         }

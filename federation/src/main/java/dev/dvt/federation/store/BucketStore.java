@@ -130,7 +130,8 @@ public final class BucketStore implements Store {
         pruneIfDue();
         Attempt winner = winnerWithoutStaleCopies(key).orElseThrow(() -> deleted(key));
         return copiesByAttempt
-                .computeIfAbsent(winner.id(), _ -> new LocalCopy(key, scratch.resolve("copy-" + UUID.randomUUID()), false))
+                .computeIfAbsent(
+                        winner.id(), _ -> new LocalCopy(key, scratch.resolve("copy-" + UUID.randomUUID()), false))
                 .folder(folder -> {
                     if (!winner.download(bucket, key, folder)) {
                         throw deleted(key);

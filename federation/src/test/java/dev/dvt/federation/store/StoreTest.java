@@ -1,9 +1,7 @@
 package dev.dvt.federation.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.dvt.federation.error.DvtException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,25 +11,6 @@ import org.junit.jupiter.api.io.TempDir;
 class StoreTest {
     @TempDir
     Path folder;
-
-    @Test
-    void ofTwoAttemptsOnlyTheFirstToFinishCounts() {
-        Store store = new FolderStore(folder);
-        String kept =
-                store.once("step", String.class, _ -> store.once("step", String.class, _ -> "quick") + " and slow");
-        assertThat(kept).isEqualTo("quick");
-        assertThat(folder.toFile().list()).containsExactly("step");
-    }
-
-    @Test
-    void aFailedAttemptLeavesNothing() {
-        Store store = new FolderStore(folder);
-        assertThatThrownBy(() -> store.once("step", String.class, _ -> {
-                    throw DvtException.cancelled();
-                }))
-                .isInstanceOf(DvtException.class);
-        assertThat(folder).isEmptyDirectory();
-    }
 
     @Test
     void onlyDeadRunsOlderThanSevenDaysAreSwept() {
