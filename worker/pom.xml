@@ -21,5 +21,21 @@
       <artifactId>temporal-test-server</artifactId>
       <version>${temporal.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.temporal</groupId>
+      <artifactId>temporal-envconfig</artifactId>
+      <version>${temporal.version}</version>
+    </dependency>
+    <!-- For TemporalDevServer, which starts the Temporal CLI and can download it. -->
+    <dependency>
+      <groupId>io.temporal</groupId>
+      <artifactId>temporal-testing</artifactId>
+      <version>${temporal.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>1.18.0</version>
+    </dependency>
   </dependencies>
 </project>

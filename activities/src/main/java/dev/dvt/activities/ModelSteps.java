@@ -1,7 +1,9 @@
 package dev.dvt.activities;
 
 import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.model.Model;
+import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.pipeline.ModelPipeline;
 import dev.dvt.federation.planner.Plan;
 import dev.dvt.project.Node;
@@ -9,28 +11,44 @@ import dev.dvt.project.NodeResult;
 import dev.dvt.workflows.ModelActivities;
 import dev.dvt.workflows.ModelRef;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** The activities of a federated model, each one call into its {@link ModelPipeline}. */
-public record ModelSteps(Function<String, RunSession> sessions) implements ModelActivities {
+public record ModelSteps(Host host) implements ModelActivities {
+    /** Failures that the stored plan and extracts would give again, whatever the user has mended since. */
+    private static final Set<String> START_OVER = Stream.of(
+                    ErrorCode.SOURCE_CHANGED,
+                    ErrorCode.UNREADABLE_VALUE,
+                    ErrorCode.INVALID_SQL,
+                    ErrorCode.QUERY_FAILED,
+                    ErrorCode.UNLANDABLE_VALUE,
+                    ErrorCode.SUPERSEDED,
+                    ErrorCode.VERIFY_FAILED)
+            .map(ErrorCode::id)
+            .collect(Collectors.toUnmodifiableSet());
+
     @Override
     public void compile(ModelRef model) {
-        RunSession session = session(model);
-        runner(model, "compile").run(step -> {
-            session.ledger().begin(model.id());
+        new StepRunner(host, model.id(), "compile").inSession(model.run(), (session, step) -> {
+            began(session, model);
             session.emit(new RunEvent.ModelStarted(model.id()));
-            pipeline(model).compile(() -> session.prepared(step).compile(model.id(), step));
+            session.compile(model, () -> session.prepared(step).compile(model.id(), step));
+            return true;
         });
     }
 
     @Override
     public Route decompose(ModelRef model) {
-        return runner(model, "decompose").call(step -> {
-            Plan plan = pipeline(model).decompose(step);
-            Model compiled = pipeline(model).model();
+        return call(model, "decompose", (pipeline, step) -> {
+            Plan plan = pipeline.decompose(step);
+            Model compiled = pipeline.model();
             LoggerFactory.getLogger(ModelSteps.class)
                     .info(
                             "{} takes {}",
@@ -53,67 +71,87 @@ public record ModelSteps(Function<String, RunSession> sessions) implements Model
 
     @Override
     public boolean transfer(ModelRef model) {
-        return runner(model, "transfer").call(pipeline(model)::transfer);
+        return call(model, "transfer", ModelPipeline::transfer);
     }
 
     @Override
     public void extract(ModelRef model, int input) {
-        String label = pipeline(model).model().inputs().get(input).label();
-        runner(model, "extract " + label).run(step -> pipeline(model).extract(input, step));
+        StepRunner runner = new StepRunner(host, model.id(), "extract");
+        runner.inSession(model.run(), (session, step) -> {
+            ModelPipeline pipeline = session.pipeline(model);
+            runner.describe(pipeline.model().inputs().get(input).label());
+            pipeline.extract(input, step);
+            return true;
+        });
     }
 
     @Override
     public void ingest(ModelRef model) {
-        runner(model, "ingest").run(pipeline(model)::ingest);
+        run(model, "ingest", ModelPipeline::ingest);
     }
 
     @Override
     public void compute(ModelRef model) {
-        runner(model, "compute").run(pipeline(model)::compute);
+        run(model, "compute", ModelPipeline::compute);
     }
 
     @Override
     public void load(ModelRef model) {
-        runner(model, "load").run(pipeline(model)::load);
+        run(model, "load", ModelPipeline::load);
     }
 
     @Override
     public long verify(ModelRef model) {
-        long rows = runner(model, "verify").call(pipeline(model)::verify);
-        end(model, NodeResult.SUCCESS, "SELECT " + rows, rows);
-        return rows;
+        return new StepRunner(host, model.id(), "verify").inSession(model.run(), (session, step) -> {
+            long rows = session.pipeline(model).verify(step);
+            end(session, model, NodeResult.SUCCESS, "SELECT " + rows, rows);
+            return rows;
+        });
     }
 
     @Override
     public void recordFailure(ModelRef model, String code, String message) {
-        RunSession session = session(model);
-        Node node = session.prepared(new Step()).nodes().stream()
-                .filter(each -> each.uniqueId().equals(model.id()))
-                .findFirst()
-                .orElseThrow();
-        String where = " in model " + node.name() + " (" + node.file() + ")";
-        end(model, NodeResult.ERROR, session.ledger().failure(code, message).describe(where), null);
+        new StepRunner(host, model.id(), "record").inSession(model.run(), (session, _) -> {
+            if (START_OVER.contains(code)) {
+                ModelPipeline.abandon(session.bench(), model.id());
+            }
+            Node node = Selection.of(session.ledger()).node(model.id());
+            String where = " in model " + node.name() + " (" + node.file() + ")";
+            end(
+                    session,
+                    model,
+                    NodeResult.ERROR,
+                    session.ledger().failure(code, message).describe(where),
+                    null);
+            return true;
+        });
     }
 
-    private void end(ModelRef model, String status, String message, @Nullable Long rows) {
-        RunSession session = session(model);
-        long began = session.ledger().begin(model.id());
+    /** When the model first began in this attempt, in milliseconds since 1970. */
+    private static long began(RunSession session, ModelRef model) {
+        RunLedger ledger = session.ledger();
+        return ledger.store()
+                .once(ledger.key("began/" + Naming.hash(model.id())), Long.class, _ -> System.currentTimeMillis());
+    }
+
+    private static void end(RunSession session, ModelRef model, String status, String message, @Nullable Long rows) {
+        long began = began(session, model);
         NodeResult result = new NodeResult(
                 model.id(), status, message, began, (System.currentTimeMillis() - began) / 1000.0, rows, null);
         session.emit(new RunEvent.NodeEnded(result));
-        session.ledger().record(result);
+        session.ledger().record(List.of(result));
         session.forget(model);
     }
 
-    private StepRunner runner(ModelRef model, String step) {
-        return new StepRunner(session(model), model.id(), step);
+    private <T> T call(ModelRef model, String name, BiFunction<ModelPipeline, Step, T> body) {
+        return new StepRunner(host, model.id(), name)
+                .inSession(model.run(), (session, step) -> body.apply(session.pipeline(model), step));
     }
 
-    private ModelPipeline pipeline(ModelRef model) {
-        return session(model).pipeline(model);
-    }
-
-    private RunSession session(ModelRef model) {
-        return sessions.apply(model.run());
+    private void run(ModelRef model, String name, BiConsumer<ModelPipeline, Step> body) {
+        call(model, name, (pipeline, step) -> {
+            body.accept(pipeline, step);
+            return true;
+        });
     }
 }

@@ -4,57 +4,83 @@ import dev.dvt.connectors.OpenConnections;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.duck.Duck;
 import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.model.Model;
 import dev.dvt.federation.pipeline.ModelPipeline;
 import dev.dvt.federation.pipeline.Workbench;
 import dev.dvt.federation.planner.Planner;
-import dev.dvt.federation.store.FolderStore;
-import dev.dvt.federation.store.RunFolder;
 import dev.dvt.federation.store.Store;
 import dev.dvt.project.DbtListener;
+import dev.dvt.project.Node;
+import dev.dvt.project.NodeResult;
 import dev.dvt.project.PreparedRun;
 import dev.dvt.project.Project;
 import dev.dvt.workflows.ModelRef;
-import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** One process's hold on one run: its project, connections, DuckDB and store. */
+/** One process's hold on one attempt at a run: its project, connections and store. */
 public final class RunSession implements AutoCloseable {
+    private static final Duration TOUCH_INTERVAL = Duration.ofHours(1);
+
     private final Project project;
+    private final RunLedger ledger;
+    private final RunRequest request;
     private final Workbench bench;
     private final OpenConnections connections;
     private final Consumer<RunEvent> listener;
     private final Map<ModelRef, ModelPipeline> pipelines = new ConcurrentHashMap<>();
     private final Step preparing = new Step();
+    private volatile Instant touchedAt;
     private @Nullable CompletableFuture<PreparedRun> prepared;
 
-    public RunSession(Project project, String run, Instant clock, Consumer<RunEvent> listener) {
+    /** Whoever gives the DuckDB and the planner closes them. */
+    public RunSession(
+            Project project,
+            RunLedger ledger,
+            RunRequest request,
+            Duck duck,
+            Planner planner,
+            Consumer<RunEvent> listener) {
         this.project = project;
+        this.ledger = ledger;
+        this.request = request;
         this.listener = listener;
-        Store store = store(project);
-        Path spill = store.files(RunFolder.key(run) + "/spill");
-        Duck duck = new Duck(spill, project.settings().memoryLimit());
+        touchedAt = Instant.ofEpochMilli(request.startedAt());
         connections = new OpenConnections(name -> project.profile().output(name), duck);
-        bench = new Workbench(run, clock, store, duck, new Planner(spill), connections);
-    }
-
-    public static Store store(Project project) {
-        return new FolderStore(project.stateDirectory());
+        bench = new Workbench(
+                ledger.run().project(),
+                ledger.run().id(),
+                ledger.dataKey(),
+                ledger.store(),
+                duck,
+                planner,
+                connections,
+                request.submitted());
     }
 
     public Project project() {
         return project;
     }
 
-    public Workbench bench() {
-        return bench;
+    public RunLedger ledger() {
+        return ledger;
+    }
+
+    RunRequest request() {
+        return request;
     }
 
     /** Parses, selects and starts DuckDB in the background, so that they overlap with the start of Temporal. */
@@ -79,29 +105,56 @@ public final class RunSession implements AutoCloseable {
         if (prepared == null) {
             prepared = CompletableFuture.supplyAsync(
                     () -> project.prepare(
-                            bench.run(), new SourceShapes(bench, preparing), dbtListener(false), preparing),
+                            ledger.run().id(),
+                            ledger.builtEarlier(),
+                            new SourceShapes(bench, preparing),
+                            dbtListener(false),
+                            preparing),
                     work -> Thread.ofPlatform().daemon().name("prepare").start(work));
         }
         return prepared;
     }
 
+    /** A step that is cancelled stops waiting, but leaves the work to the session's other steps. */
     PreparedRun prepared(Step step) {
-        try (Step.Subscription _ = step.onCancel(preparing::cancel)) {
-            return startPreparing().join();
+        CompletableFuture<PreparedRun> waiting = startPreparing().copy();
+        try (Step.Subscription _ = step.onCancel(() -> waiting.completeExceptionally(DvtException.cancelled()))) {
+            return waiting.join();
         } catch (CompletionException failure) {
+            forgetFailedPreparation();
             throw DvtException.from(failure);
         }
     }
 
-    public ModelPipeline pipeline(ModelRef model) {
-        return pipelines.computeIfAbsent(model, _ -> new ModelPipeline(bench, model.id(), model.round()));
+    private synchronized void forgetFailedPreparation() {
+        if (prepared != null && prepared.isCompletedExceptionally()) {
+            prepared = null;
+        }
+    }
+
+    /** The pipeline that {@link #compile} chose. */
+    ModelPipeline pipeline(ModelRef model) {
+        return pipelines.computeIfAbsent(model, _ -> ModelPipeline.find(bench, turn(model)));
+    }
+
+    /** Compiles the model, unless that is done, and resumes where an earlier attempt stopped if it is unchanged. */
+    public void compile(ModelRef model, Supplier<Model> compiler) {
+        ModelPipeline.begin(bench, turn(model), Instant.ofEpochMilli(request.startedAt()), compiler);
+    }
+
+    private static ModelPipeline.Turn turn(ModelRef model) {
+        return new ModelPipeline.Turn(model.id(), model.run().attempt(), model.round());
+    }
+
+    Workbench bench() {
+        return bench;
     }
 
     void forget(ModelRef model) {
-        pipelines.remove(model);
+        Optional.ofNullable(pipelines.remove(model)).ifPresent(ModelPipeline::release);
     }
 
-    public DbtListener dbtListener(boolean partial) {
+    DbtListener dbtListener(boolean partial) {
         return event -> emit(new RunEvent.FromDbt(event, partial));
     }
 
@@ -109,8 +162,46 @@ public final class RunSession implements AutoCloseable {
         listener.accept(event);
     }
 
-    public RunLedger ledger() {
-        return new RunLedger(bench.store(), RunFolder.key(bench.run()));
+    /** Keeps a long run from looking expired. */
+    void touch() {
+        Instant now = Instant.now();
+        if (touchedAt.plus(TOUCH_INTERVAL).isBefore(now)) {
+            touchedAt = now;
+            ledger.touch();
+        }
+    }
+
+    /** Stores what only this worker knows of a dbt process, for the worker that writes the artifacts. */
+    void shareWithOtherWorkers(String name, PreparedRun run, List<NodeResult> results) {
+        if (request.submitted()) {
+            ledger.store().put(ledger.key("entries/" + name), run.entries(results));
+            uploadArtifacts();
+        }
+    }
+
+    void gatherFromOtherWorkers(PreparedRun run) {
+        if (request.submitted()) {
+            Store store = ledger.store();
+            List<String> entries = store.list(ledger.key("entries")).stream()
+                    .flatMap(key -> store.get(key, String[].class).stream())
+                    .flatMap(Arrays::stream)
+                    .toList();
+            Map<String, String> compiled = new HashMap<>();
+            run.nodes().stream()
+                    .filter(Node::federated)
+                    .forEach(node -> ModelPipeline.compiled(
+                                    bench,
+                                    new ModelPipeline.Turn(
+                                            node.uniqueId(), ledger.run().attempt(), 0))
+                            .ifPresent(model -> compiled.put(node.uniqueId(), model.sql())));
+            run.adopt(entries, compiled);
+        }
+    }
+
+    void uploadArtifacts() {
+        if (request.submitted()) {
+            new Artifacts(ledger).upload(project.targetDirectory());
+        }
     }
 
     @Override
@@ -119,8 +210,7 @@ public final class RunSession implements AutoCloseable {
         if (prepared != null && prepared.state() == Future.State.SUCCESS) {
             prepared.resultNow().close();
         }
+        pipelines.values().forEach(ModelPipeline::release);
         connections.close();
-        bench.planner().close();
-        bench.duck().close();
     }
 }

@@ -1,95 +1,167 @@
 package dev.dvt.activities;
 
 import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.project.Node;
 import dev.dvt.project.NodeResult;
 import dev.dvt.project.PreparedRun;
 import dev.dvt.project.Project;
+import dev.dvt.workflows.ModelRef;
 import dev.dvt.workflows.RunActivities;
 import dev.dvt.workflows.RunPlan;
+import dev.dvt.workflows.RunRef;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** The activities of a run, each a call into the dbt side. */
-public record RunSteps(Function<String, RunSession> sessions) implements RunActivities {
+public record RunSteps(Host host) implements RunActivities {
     private interface Body<T> {
         T apply(RunSession session, PreparedRun prepared, Step step);
     }
 
     @Override
-    public RunPlan prepare(String run) {
+    public RunPlan prepare(RunRef run, int from) {
         return call(run, "prepare", (session, prepared, _) -> {
-            Project project = session.project();
             if (prepared.whollyStandard()) {
-                return new RunPlan(true, List.of(), 0, false, false);
+                return new RunPlan(true, List.of(), 0, false, false, 0);
             }
-            session.emit(new RunEvent.Selected(
-                    prepared.summary(),
-                    prepared.nodes(),
-                    project.threads(),
-                    project.profile().defaultOutput().name()));
-            Map<String, Integer> positions = new HashMap<>();
-            prepared.nodes().forEach(node -> positions.put(node.uniqueId(), positions.size()));
-            List<RunPlan.Node> nodes = prepared.nodes().stream()
-                    .map(node -> new RunPlan.Node(
-                            node.federated() ? node.uniqueId() : null,
-                            node.waitsFor().stream().map(positions::get).toList()))
-                    .toList();
+            Project project = session.project();
+            String target = project.profile().defaultOutput().name();
+            Selection selection = Selection.keep(session.ledger(), prepared.nodes());
+            if (from == 0) {
+                session.emit(new RunEvent.Selected(prepared.summary(), selection.nodes(), project.threads(), target));
+            }
+            Selection.Page page = selection.page(
+                    from,
+                    session.ledger().results(),
+                    node -> run.project() + "/" + node.name() + "@" + target + versionOf(node));
             return new RunPlan(
                     false,
-                    nodes,
+                    page.nodes(),
                     project.threads(),
                     project.invocation().failFast(),
-                    prepared.defaultTargetFile().isPresent());
+                    prepared.defaultTargetFile().isPresent(),
+                    page.next());
         });
     }
 
-    @Override
-    public int runPlain(String run) {
-        return call(run, "dbt", (session, prepared, step) -> prepared.runPlain(session.dbtListener(false), step));
+    /** The versions of a model share its name, and differ in the fourth part of their ids. */
+    private static String versionOf(Node node) {
+        String[] parts = node.uniqueId().split("\\.", 4);
+        return parts.length < 4 ? "" : "." + parts[3];
     }
 
     @Override
-    public boolean runStartHooks(String run) {
+    public int runPlain(RunRef run) {
+        return call(
+                run,
+                "dbt",
+                (session, prepared, step) -> session.ledger()
+                        .atMostOnce("plain", Integer.class, () -> {
+                            Instant began = Instant.now();
+                            try {
+                                return prepared.runPlain(session.dbtListener(false), step);
+                            } finally {
+                                session.ledger().record(prepared.plainResults(began));
+                                session.uploadArtifacts();
+                            }
+                        })
+                        .orElseThrow(RunSteps::dbtLost));
+    }
+
+    @Override
+    public boolean runStartHooks(RunRef run) {
         return call(run, "on-run-start", (session, prepared, step) -> {
-            List<NodeResult> hooks = prepared.runStartHooks(session.dbtListener(true), step);
-            hooks.forEach(session.ledger()::record);
+            List<NodeResult> hooks = hooks(
+                    session, prepared, "on-run-start", () -> prepared.runStartHooks(session.dbtListener(true), step));
+            session.ledger().record(hooks);
             return hooks.stream().noneMatch(NodeResult::failed);
         });
     }
 
+    private static List<NodeResult> hooks(
+            RunSession session, PreparedRun prepared, String phase, Supplier<List<NodeResult>> work) {
+        return prepared.hasHooks(phase)
+                ? atMostOnce(session, prepared, phase, work).orElseThrow(RunSteps::dbtLost)
+                : List.of();
+    }
+
+    private static Optional<List<NodeResult>> atMostOnce(
+            RunSession session, PreparedRun prepared, String name, Supplier<List<NodeResult>> work) {
+        return session.ledger()
+                .atMostOnce(name, NodeResult[].class, () -> {
+                    List<NodeResult> results = work.get();
+                    session.shareWithOtherWorkers(name, prepared, results);
+                    return results.toArray(NodeResult[]::new);
+                })
+                .map(List::of);
+    }
+
     @Override
-    public List<Integer> runStandard(String run, List<Integer> nodes) {
+    public List<Integer> runStandard(RunRef run, List<Integer> positions) {
         return call(run, "dbt", (session, prepared, step) -> {
-            List<String> ids = nodes.stream()
-                    .map(node -> prepared.nodes().get(node).uniqueId())
+            List<Node> nodes = Selection.of(session.ledger()).nodes();
+            List<String> ids = positions.stream()
+                    .map(position -> nodes.get(position).uniqueId())
                     .toList();
-            List<NodeResult> results = prepared.runStandard(ids, session.dbtListener(true), step);
-            results.forEach(session.ledger()::record);
+            List<NodeResult> results = atMostOnce(
+                            session,
+                            prepared,
+                            "batch-" + positions.getFirst(),
+                            () -> prepared.runStandard(ids, session.dbtListener(true), step))
+                    .orElseGet(() -> ids.stream().map(id -> lost(session, id)).toList());
+            session.ledger().record(results);
             Set<String> blocking = results.stream()
                     .filter(NodeResult::blocksDescendants)
                     .map(NodeResult::uniqueId)
                     .collect(Collectors.toSet());
-            return nodes.stream()
-                    .filter(node -> blocking.contains(prepared.nodes().get(node).uniqueId()))
+            return positions.stream()
+                    .filter(position -> blocking.contains(nodes.get(position).uniqueId()))
                     .toList();
         });
     }
 
+    private static NodeResult lost(RunSession session, String id) {
+        NodeResult result = new NodeResult(
+                id,
+                NodeResult.ERROR,
+                Failure.of(dbtLost(), text -> text).describe(""),
+                System.currentTimeMillis(),
+                0,
+                null,
+                null);
+        session.emit(new RunEvent.NodeEnded(result));
+        return result;
+    }
+
+    private static DvtException dbtLost() {
+        return new DvtException(
+                ErrorCode.STEP_LOST, "Cannot tell how far dbt got, its worker stopped while it ran", "run dvt retry");
+    }
+
     @Override
-    public int finish(String run, boolean cancelled) {
+    public void reportWaiting(ModelRef model) {
+        new StepRunner(host, model.id(), "wait").inSession(model.run(), (_, step) -> {
+            step.note("waiting for another run that is building it");
+            return true;
+        });
+    }
+
+    @Override
+    public int finish(RunRef run, boolean cutShort) {
         return call(run, "finish", (session, prepared, step) -> {
             Map<String, NodeResult> recorded = session.ledger().results();
             List<NodeResult> ofNodes = new ArrayList<>();
-            for (Node node : prepared.nodes()) {
+            for (Node node : Selection.of(session.ledger()).nodes()) {
                 NodeResult result = recorded.remove(node.uniqueId());
                 if (result == null) {
                     result = NodeResult.skipped(node.uniqueId());
@@ -100,19 +172,35 @@ public record RunSteps(Function<String, RunSession> sessions) implements RunActi
             List<NodeResult> results = new ArrayList<>(recorded.values());
             results.sort(Comparator.comparing(NodeResult::uniqueId));
             results.addAll(ofNodes);
-            if (!cancelled) {
-                results.addAll(prepared.runEndHooks(ofNodes, session.dbtListener(true), step));
+            session.gatherFromOtherWorkers(prepared);
+            if (!cutShort) {
+                results.addAll(hooks(
+                        session,
+                        prepared,
+                        "on-run-end",
+                        () -> prepared.runEndHooks(ofNodes, session.dbtListener(true), step)));
             }
-            Duration elapsed = Duration.between(session.bench().clock(), Instant.now());
+            Duration elapsed = Duration.ofMillis(
+                    System.currentTimeMillis() - session.request().startedAt());
             prepared.writeResults(results, elapsed);
-            session.emit(new RunEvent.RunEnded(results, elapsed.toMillis() / 1000.0, cancelled));
+            session.uploadArtifacts();
+            session.emit(new RunEvent.RunEnded(results, elapsed.toMillis() / 1000.0, cutShort));
             // A node is skipped only after a failure, even where that failure could not be recorded.
             return results.stream().anyMatch(NodeResult::blocksDescendants) ? 1 : 0;
         });
     }
 
-    private <T> T call(String run, String name, Body<T> body) {
-        RunSession session = sessions.apply(run);
-        return new StepRunner(session, "", name).call(step -> body.apply(session, session.prepared(step), step));
+    @Override
+    public void conclude(RunRef run, int exitCode, boolean cancelled) {
+        new StepRunner(host, "", "conclude").call(_ -> {
+            new RunLedger(host.store(run.store()), run).conclude(exitCode, cancelled);
+            host.concluded(run);
+            return true;
+        });
+    }
+
+    private <T> T call(RunRef run, String name, Body<T> body) {
+        return new StepRunner(host, "", name)
+                .inSession(run, (session, step) -> body.apply(session, session.prepared(step), step));
     }
 }

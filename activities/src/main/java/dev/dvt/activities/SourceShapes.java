@@ -10,11 +10,22 @@ import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.pipeline.Extraction;
 import dev.dvt.federation.pipeline.Workbench;
 import dev.dvt.federation.store.Json;
-import dev.dvt.federation.store.RunFolder;
 import dev.dvt.project.MirrorInputs;
+import java.util.UUID;
 
 /** Shows dbt's macros the columns, or the rows, of a model's inputs. */
-public record SourceShapes(Workbench bench, Step step) implements MirrorInputs {
+public final class SourceShapes implements MirrorInputs {
+    private final Workbench bench;
+    private final Step step;
+
+    /** Keeps a retry from compiling over the rows that an earlier attempt saw. */
+    private final String visit = UUID.randomUUID().toString();
+
+    public SourceShapes(Workbench bench, Step step) {
+        this.bench = bench;
+        this.step = step;
+    }
+
     @Override
     public String stubColumns(Model.Input input) {
         SourceTable table =
@@ -24,7 +35,7 @@ public record SourceShapes(Workbench bench, Step step) implements MirrorInputs {
 
     @Override
     public String fetch(Model.Input input) {
-        String key = RunFolder.key(bench.run()) + "/input-" + Naming.hash(Json.write(input.address()));
+        String key = bench.key() + "/input-" + visit + Naming.hash(Json.write(input.address()));
         return new Extraction(bench, key, input).whole(step);
     }
 }

@@ -3,18 +3,21 @@ package dev.dvt.activities;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.Blame;
 import dev.dvt.federation.error.DvtException;
-import dev.dvt.federation.names.Naming;
-import dev.dvt.project.Project;
+import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.workflows.RunRef;
 import io.temporal.activity.Activity;
 import io.temporal.activity.ActivityExecutionContext;
 import io.temporal.client.ActivityCompletionException;
 import io.temporal.failure.ApplicationFailure;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,106 +27,155 @@ import org.slf4j.LoggerFactory;
  * errors into failures that are retried only if they are transient.
  */
 final class StepRunner {
+    /** What the web UI shows of a running step. */
+    private record Heartbeat(long rows) {}
+
     private static final Logger LOG = LoggerFactory.getLogger(StepRunner.class);
     private static final long BEAT_MILLIS = 200;
-    private static final ScheduledExecutorService BEATS = Executors.newScheduledThreadPool(
-            2, Thread.ofPlatform().daemon().name("heartbeat").factory());
+
+    /** A thread for each beat, so that a slow store or a slow interrupt delays no other step's. */
+    private static final ExecutorService BEATS = Executors.newCachedThreadPool(
+            Thread.ofPlatform().daemon().name("heartbeat").factory());
 
     private final ActivityExecutionContext context = Activity.getExecutionContext();
     private final Step step = new Step();
     private final long startedAt = System.nanoTime();
-    private final RunSession session;
+    private final CountDownLatch ended = new CountDownLatch(1);
+    private final Host host;
     private final String subject;
-    private final String name;
+    private volatile String name;
+    private volatile @Nullable RunSession session;
     private volatile @Nullable ActivityCompletionException revoked;
     private boolean shown;
-    private boolean ended;
 
     /** @param subject the unique id of the model that the step belongs to; empty for a step of the run */
-    StepRunner(RunSession session, String subject, String name) {
-        this.session = session;
+    StepRunner(Host host, String subject, String name) {
+        this.host = host;
         this.subject = subject;
         this.name = name;
     }
 
-    void run(Consumer<Step> body) {
-        call(own -> {
-            body.accept(own);
-            return true;
+    /** Adds what the step works on to its name. */
+    void describe(String object) {
+        name = name + " " + object;
+    }
+
+    <T> T inSession(RunRef run, BiFunction<RunSession, Step, T> body) {
+        return call(_ -> {
+            try (Host.Lease lease = host.session(run)) {
+                session = lease.session();
+                return body.apply(lease.session(), step);
+            }
         });
     }
 
     <T> T call(Function<Step, T> body) {
-        ScheduledFuture<?> beats =
-                BEATS.scheduleWithFixedDelay(this::beat, BEAT_MILLIS, BEAT_MILLIS, TimeUnit.MILLISECONDS);
+        String kind = name;
+        String code = "";
+        every(this::beat);
+        every(this::report);
         try {
             return body.apply(step);
         } catch (RuntimeException | OutOfMemoryError | LinkageError | StackOverflowError thrown) {
             ActivityCompletionException cancellation = revoked;
-            // Temporal counts it as cancelled only if this very exception comes back.
-            throw cancellation != null ? cancellation : failure(DvtException.from(thrown));
+            if (cancellation != null) {
+                // Temporal counts it as cancelled only if this very exception comes back.
+                throw cancellation;
+            }
+            ApplicationFailure failure = failure(host.isStopping() ? handedOver() : DvtException.from(thrown));
+            code = failure.getType();
+            throw failure;
         } finally {
-            beats.cancel(false);
-            showProgress(true);
-            step.notes().forEach(this::note);
-            LOG.info(
-                    "{} {}: {} rows in {} ms", name, subject, step.rows(), (System.nanoTime() - startedAt) / 1_000_000);
+            ended.countDown();
+            wrapUp();
+            host.stepEnded(new Host.StepReport(kind, seconds(), step.rows(), step.bytes(), code));
+            LOG.info("{} {}: {} rows in {} ms", name, subject, step.rows(), Math.round(seconds() * 1000));
         }
     }
 
+    private void every(Runnable action) {
+        BEATS.execute(() -> {
+            try {
+                while (!ended.await(BEAT_MILLIS, TimeUnit.MILLISECONDS)) {
+                    try {
+                        action.run();
+                    } catch (RuntimeException failure) {
+                        LOG.warn("Cannot report on a running step: {}", failure.toString());
+                    }
+                }
+            } catch (InterruptedException stopping) {
+                Thread.currentThread().interrupt();
+            }
+        });
+    }
+
     private void beat() {
-        showProgress(false);
         try {
             if (revoked == null) {
-                context.heartbeat(step.rows());
+                context.heartbeat(new Heartbeat(step.rows()));
             }
         } catch (ActivityCompletionException cancelledOrTimedOut) {
             revoked = cancelledOrTimedOut;
-        } catch (RuntimeException unreachable) {
-            LOG.warn("Cannot send a heartbeat", unreachable);
         }
-        if (revoked != null) {
+        if (revoked != null || host.isStopping()) {
             step.cancel();
         }
     }
 
-    private synchronized void showProgress(boolean last) {
-        if (!ended && !subject.isEmpty() && (shown || !last)) {
-            shown = true;
-            session.emit(
-                    new RunEvent.Progress(subject, name, step.rows(), (System.nanoTime() - startedAt) / 1e9, last));
+    private synchronized void report() {
+        RunSession open = session;
+        if (open != null && ended.getCount() > 0) {
+            open.touch();
+            if (!subject.isEmpty()) {
+                shown = true;
+                open.emit(new RunEvent.Progress(subject, name, step.rows(), seconds(), false));
+            }
         }
-        ended |= last;
     }
 
-    private void note(String text) {
-        session.emit(new RunEvent.Note(subject, session.project().redact(text)));
+    private synchronized void wrapUp() {
+        RunSession open = session;
+        if (open == null) {
+            return;
+        }
+        if (shown) {
+            open.emit(new RunEvent.Progress(subject, name, step.rows(), seconds(), true));
+        }
+        step.notes()
+                .forEach(note ->
+                        open.emit(new RunEvent.Note(subject, open.project().redact(note))));
+    }
+
+    private double seconds() {
+        return (System.nanoTime() - startedAt) / 1e9;
+    }
+
+    private static DvtException handedOver() {
+        return new DvtException(
+                ErrorCode.WORKER_STOPPED, "Cannot finish a step, its worker was told to stop", "run dvt retry");
     }
 
     private ApplicationFailure failure(DvtException error) {
-        LOG.warn("{} {} failed", name, subject, error);
-        Project project = session.project();
-        RunLedger.Failure whole = new RunLedger.Failure(
-                error.code().id(), project.redact(error.getMessage()), project.redact(error.hint()));
-        String summary = withoutLiterals(whole.message().lines().findFirst().orElse("")) + " (hint: "
-                + withoutLiterals(whole.hint()) + ")";
-        String shortMessage = summary + " [" + Naming.hash(whole.message()).substring(0, 8) + "]";
-        session.ledger().keep(shortMessage, whole);
+        RunSession open = session;
+        UnaryOperator<String> redact = open == null ? text -> text : open.project()::redact;
+        StringWriter trace = new StringWriter();
+        error.printStackTrace(new PrintWriter(trace));
+        LOG.warn("{} {} failed: {}", name, subject, redact.apply(trace.toString()));
+        Failure whole = Failure.of(error, redact);
+        if (open != null) {
+            open.ledger().keep(whole);
+        }
         boolean retryable = error.code().blame() == Blame.TRANSIENT;
         if (retryable) {
-            note(name + " failed on attempt " + context.getInfo().getAttempt() + " with " + whole.code() + ": "
+            step.note(name + " failed on attempt " + context.getInfo().getAttempt() + " with " + whole.code() + ": "
                     + whole.message());
         }
         ApplicationFailure failure = ApplicationFailure.newBuilder()
                 .setType(whole.code())
-                .setMessage(shortMessage)
+                .setMessage(whole.shortMessage())
                 .setNonRetryable(!retryable)
                 .build();
         failure.setStackTrace(new StackTraceElement[0]);
         return failure;
-    }
-
-    private static String withoutLiterals(String text) {
-        return text.replaceAll("(?<!\\w)'.*'", "'...'");
     }
 }

@@ -1,6 +1,6 @@
 package dev.dvt.cli;
 
-import dev.dvt.activities.RunLedger;
+import dev.dvt.activities.Failure;
 import dev.dvt.connectors.Engines;
 import dev.dvt.federation.connector.Connections;
 import dev.dvt.federation.connector.Output;
@@ -12,31 +12,23 @@ import java.util.List;
 
 /** Checks the default target, or every output, through DVT's connector and through its dbt adapter. */
 record DebugCommand(Project project, Console console) {
-    int run() {
+    int run(Connections connections, Step step) {
         Profile profile = project.profile();
         String defaultName = profile.defaultOutput().name();
         info("dvt " + Version.NUMBER + " on Java " + Runtime.version());
         info("Project: " + project.name() + " in " + project.directory());
         info("Profile: " + profile.name() + " in " + profile.file());
-        return Interrupts.cancelling(step -> {
-            try (Scratch scratch = new Scratch(project)) {
-                List<String> failed = (project.invocation().all() ? profile.outputNames() : List.of(defaultName))
-                        .stream()
-                                .filter(name -> !check(
-                                        name,
-                                        name.equals(defaultName),
-                                        scratch.bench().connections(),
-                                        step))
-                                .toList();
-                info("");
-                if (failed.isEmpty()) {
-                    info(console.green("All checks passed!"));
-                    return 0;
-                }
-                console.error("DebugCmdResult", console.red("Checks failed for: " + String.join(", ", failed)));
-                return 1;
-            }
-        });
+        List<String> failed = (project.invocation().all() ? profile.outputNames() : List.of(defaultName))
+                .stream()
+                        .filter(name -> !check(name, name.equals(defaultName), connections, step))
+                        .toList();
+        info("");
+        if (failed.isEmpty()) {
+            info(console.green("All checks passed!"));
+            return 0;
+        }
+        console.error("DebugCmdResult", console.red("Checks failed for: " + String.join(", ", failed)));
+        return 1;
     }
 
     private boolean check(String name, boolean isDefault, Connections connections, Step step) {
@@ -59,8 +51,7 @@ record DebugCommand(Project project, Console console) {
             return adapter.passed() || (!adapter.installed() && !isDefault);
         } catch (DvtException failure) {
             step.throwIfCancelled();
-            console.error(
-                    "DebugCmdOut", project.redact(RunLedger.Failure.of(failure).describe(" in output " + name)));
+            console.error("DebugCmdOut", Failure.of(failure, project::redact).describe(" in output " + name));
             return false;
         }
     }

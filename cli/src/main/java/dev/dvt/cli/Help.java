@@ -30,6 +30,25 @@ final class Help {
             new Flag("-x --fail-fast", "", "Stop at the first failure"),
             new Flag("-f --full-refresh", "", "Rebuild incremental models"));
 
+    private static final Flag DETACH = new Flag("--detach", "", "Print the run's id, and return at once");
+    private static final List<Flag> TEMPORAL = List.of(
+            new Flag("--store", "DIR|URL", "A shared folder or s3://bucket/prefix (DVT_STORE)"),
+            new Flag("--task-queue", "NAME", "Temporal's task queue; dvt by default (DVT_TASK_QUEUE)"));
+    private static final List<Flag> WORKER = List.of(
+            new Flag("--profiles-dir", "DIR", "The folder of the profiles.yml with the worker's credentials"),
+            new Flag("--scratch-dir", "DIR", "Local room for projects, spills and copies (DVT_SCRATCH_DIR)"),
+            new Flag("--slots", "N", "How many steps run at once (DVT_SLOTS)"),
+            new Flag("--memory-limit", "SIZE", "DuckDB's memory, such as 4GB (DVT_MEMORY_LIMIT)"),
+            new Flag("--http-host", "HOST", "Where health and metrics listen; 127.0.0.1 by default (DVT_HTTP_HOST)"),
+            new Flag("--http-port", "PORT", "Their port; 0 for any free one (DVT_HTTP_PORT)"),
+            new Flag(
+                    "--drain-seconds",
+                    "N",
+                    "How long steps may go on after SIGTERM; 60 by default (DVT_DRAIN_SECONDS)"));
+    private static final List<Flag> SERVER = List.of(
+            new Flag("--port", "PORT", "Temporal's port; 7233 by default. The web UI's is 1000 higher"),
+            new Flag("--data-dir", "DIR", "Where Temporal keeps its database"));
+
     private static final List<Verb> VERBS = List.of(
             new Verb("run", "Build models, standard and federated", List.of(PROJECT, SELECTION, BUILDING)),
             new Verb(
@@ -38,6 +57,22 @@ final class Help {
                     List.of(PROJECT, SELECTION, BUILDING)),
             new Verb("seed", "Load CSV seeds into the default target", List.of(PROJECT, SELECTION, BUILDING)),
             new Verb("test", "Run tests on the default target", List.of(PROJECT, SELECTION, BUILDING)),
+            new Verb(
+                    "retry",
+                    "[RUN]: build what a run did not, each model from the step that failed",
+                    List.of(PROJECT, TEMPORAL, List.of(DETACH))),
+            new Verb(
+                    "submit",
+                    "[VERB]: hand run, build, seed, test or snapshot to the workers",
+                    List.of(PROJECT, SELECTION, BUILDING, TEMPORAL, List.of(DETACH))),
+            new Verb("status", "[RUN]: list the runs, or follow one", List.of(PROJECT, TEMPORAL)),
+            new Verb("cancel", "RUN: stop a submitted run, and clean up", List.of(PROJECT, TEMPORAL)),
+            new Verb("schedule", "apply, list, or pause, resume or trigger NAME", List.of(PROJECT, TEMPORAL)),
+            new Verb("worker", "Run steps for a Temporal server until stopped", List.of(TEMPORAL, WORKER)),
+            new Verb(
+                    "server",
+                    "Start a local Temporal with its web UI, and a worker",
+                    List.of(SERVER, TEMPORAL, WORKER)),
             new Verb("compile", "Write each model's SQL to target/compiled", List.of(PROJECT, SELECTION)),
             new Verb("ls", "List the selected nodes", List.of(PROJECT, SELECTION)),
             new Verb("parse", "Check the project, and write its manifest", List.of(PROJECT)),
@@ -48,7 +83,7 @@ final class Help {
                     "debug",
                     "Check the project and its connection",
                     List.of(PROJECT, List.of(new Flag("--all", "", "Check every output")))),
-            new Verb("metadata", "With 'status': list what DVT landed, and any column that differs", List.of(PROJECT)),
+            new Verb("metadata", "status: list what DVT landed, and any column that differs", List.of(PROJECT)),
             new Verb("version", "Print DVT's version", List.of()));
 
     private Help() {}

@@ -24,11 +24,13 @@ final class LogFile extends Handler {
     /** Held, because a logger that is collected loses its level. */
     private static final Logger OWN = Logger.getLogger("dev.dvt");
 
-    private final Path file;
+    private static final Logger STEP_FAILURES = Logger.getLogger("io.temporal.internal.activity");
+
+    private final @Nullable Path file;
     private final UnaryOperator<String> redact;
     private final @Nullable Console echo;
 
-    private LogFile(Path file, UnaryOperator<String> redact, @Nullable Console echo) {
+    private LogFile(@Nullable Path file, UnaryOperator<String> redact, @Nullable Console echo) {
         this.file = file;
         this.redact = redact;
         this.echo = echo;
@@ -41,10 +43,24 @@ final class LogFile extends Handler {
 
     /** @param echo where to print the log as well, for {@code --debug} */
     static void open(Project project, @Nullable Console echo) {
+        install(
+                new LogFile(project.logDirectory().resolve("dvt.log"), project::redact, echo),
+                echo == null ? Level.INFO : Level.FINE);
+    }
+
+    /** A worker's log is its standard output. */
+    static void toConsole(Console console, UnaryOperator<String> redact) {
+        install(new LogFile(null, redact, console), Level.INFO);
+    }
+
+    private static void install(Handler handler, Level own) {
+        silence();
         Logger root = Logger.getLogger("");
         root.setLevel(Level.WARNING);
-        root.addHandler(new LogFile(project.logDirectory().resolve("dvt.log"), project::redact, echo));
-        OWN.setLevel(echo == null ? Level.INFO : Level.FINE);
+        root.addHandler(handler);
+        OWN.setLevel(own);
+        // StepRunner has logged each of these failures already.
+        STEP_FAILURES.setLevel(Level.SEVERE);
     }
 
     @Override
@@ -56,6 +72,9 @@ final class LogFile extends Handler {
         String message = redact.apply(text.toString().stripTrailing());
         if (echo != null) {
             echo.event("Note", "debug", message, Map.of());
+        }
+        if (file == null) {
+            return;
         }
         try {
             Files.createDirectories(file.getParent());

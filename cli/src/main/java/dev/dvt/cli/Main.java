@@ -9,12 +9,11 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import org.slf4j.LoggerFactory;
 
 /** The {@code dvt} command. */
 public final class Main {
-    /** The exit code for a wrong command line or configuration. */
+    /** The exit code for a wrong command line or configuration, and for a run that was cut short. */
     static final int USAGE = 2;
 
     private Main() {}
@@ -37,48 +36,50 @@ public final class Main {
         if (verb.isEmpty() || verb.equals("help") || !Collections.disjoint(arguments, Set.of("--help", "-h"))) {
             return Help.print(verb.equals("help") && !arguments.isEmpty() ? arguments.getFirst() : verb, shell.out());
         }
-        Console console = Console.plain(shell);
-        UnaryOperator<String> redact = text -> text;
+        Command command = new Command(arguments, shell);
         try {
-            boolean metadata = verb.equals("metadata");
-            List<String> flags = metadata ? MetadataCommand.flags(arguments) : arguments;
-            Invocation invocation =
-                    Invocation.parse(metadata ? "sync" : verb, flags, shell.directory(), shell.environment());
-            console = Console.of(invocation, shell);
-            Project project = Project.open(invocation);
-            redact = project::redact;
-            LogFile.open(project, invocation.debug() ? console : null);
-            for (String note : project.settings().notes()) {
-                console.info("Note", note);
-            }
-            return metadata ? new MetadataCommand(project, console).run() : dispatch(project, console);
+            return dispatch(verb, command);
         } catch (RuntimeException thrown) {
-            DvtException failure = DvtException.from(thrown);
             LoggerFactory.getLogger(Main.class).warn("The command failed", thrown);
-            console.error(
-                    "MainEncounteredError",
-                    redact.apply(RunLedger.Failure.of(failure).describe("")));
+            command.report(DvtException.from(thrown));
             return USAGE;
         }
     }
 
-    private static int dispatch(Project project, Console console) {
-        if (project.invocation().buildsNodes()) {
-            return new BuildCommand(project, console).run();
-        }
-        return switch (project.invocation().verb()) {
-            case "debug" -> new DebugCommand(project, console).run();
-            case "sync" ->
-                Interrupts.cancelling(step -> {
-                    project.sync(console::dbt, step);
-                    return 0;
-                });
-            default ->
-                Interrupts.cancelling(step -> {
-                    try (Scratch scratch = new Scratch(project)) {
-                        return project.execute(new SourceShapes(scratch.bench(), step), console::dbt, step);
-                    }
-                });
+    private static int dispatch(String verb, Command command) {
+        return switch (verb) {
+            case "submit" -> SubmitCommand.run(command);
+            case "retry" -> RetryCommand.run(command);
+            case "status" -> StatusCommand.run(command);
+            case "cancel" -> CancelCommand.run(command);
+            case "schedule" -> ScheduleCommand.run(command);
+            case "worker" -> WorkerCommand.worker(command);
+            case "server" -> WorkerCommand.server(command);
+            case "metadata" -> MetadataCommand.run(command);
+            default -> dbtVerb(verb, command);
         };
+    }
+
+    private static int dbtVerb(String verb, Command command) {
+        try (Workspace workspace = command.open(verb)) {
+            Project project = workspace.project();
+            Console console = command.console();
+            project.settings().notes().forEach(note -> console.info("Note", note));
+            if (project.invocation().buildsNodes()) {
+                return EmbeddedRun.run(
+                        workspace,
+                        new RunLedger(workspace.runs().store(), workspace.runs().newRun()),
+                        console);
+            }
+            return Interrupts.cancelling(step -> switch (project.invocation().verb()) {
+                case "debug" ->
+                    new DebugCommand(project, console).run(workspace.bench().connections(), step);
+                case "sync" -> {
+                    project.sync(console::dbt, step);
+                    yield 0;
+                }
+                default -> project.execute(new SourceShapes(workspace.bench(), step), console::dbt, step);
+            });
+        }
     }
 }

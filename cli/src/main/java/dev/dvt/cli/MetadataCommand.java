@@ -1,45 +1,38 @@
 package dev.dvt.cli;
 
-import dev.dvt.activities.RunSession;
 import dev.dvt.federation.connector.Connections;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
-import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.pipeline.LandedRecord;
-import dev.dvt.project.Project;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
 /** {@code metadata status}: lists what DVT landed, and compares each table as it is now with what was declared. */
-record MetadataCommand(Project project, Console console) {
+final class MetadataCommand {
     private static final DateTimeFormatter WHEN = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss 'UTC'", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
 
-    /** The arguments without the subcommand. */
-    static List<String> flags(List<String> arguments) {
-        List<String> flags = new ArrayList<>(arguments);
-        if (!flags.remove("status")) {
-            throw new DvtException(
-                    ErrorCode.USAGE,
-                    "Cannot run metadata, its only subcommand is status: " + String.join(" ", arguments),
-                    "run dvt metadata status");
-        }
-        return flags;
-    }
+    private MetadataCommand() {}
 
-    int run() {
-        List<LandedRecord> records = LandedRecord.all(RunSession.store(project));
-        if (records.isEmpty()) {
-            console.data("DVT has landed nothing from this project folder yet");
+    static int run(Command command) {
+        command.takeStore();
+        if (command.words().takeOperand().filter("status"::equals).isEmpty()) {
+            throw Words.usage("Cannot run metadata without its subcommand", "run dvt metadata status");
         }
-        return Interrupts.cancelling(step -> {
-            try (Scratch scratch = new Scratch(project)) {
+        try (Workspace workspace = command.open()) {
+            Console console = command.console();
+            Connections connections = workspace.bench().connections();
+            List<LandedRecord> records = LandedRecord.all(
+                    workspace.runs().store(), workspace.project().name());
+            if (records.isEmpty()) {
+                console.data("DVT has landed nothing for this project yet");
+            }
+            return Interrupts.cancelling(step -> {
                 for (LandedRecord record : records) {
                     String when =
                             WHEN.format(Instant.EPOCH.plus(record.publication().extractedAt(), ChronoUnit.MICROS));
@@ -50,12 +43,13 @@ record MetadataCommand(Project project, Console console) {
                                     record.publication().rows(),
                                     record.declared().size(),
                                     when));
-                    findings(record, scratch.bench().connections(), step)
-                            .forEach(line -> console.data("  " + project.redact(line)));
+                    findings(record, connections, step)
+                            .forEach(line ->
+                                    console.data("  " + workspace.project().redact(line)));
                 }
                 return 0;
-            }
-        });
+            });
+        }
     }
 
     private static List<String> findings(LandedRecord record, Connections connections, Step step) {

@@ -1,23 +1,22 @@
 package dev.dvt.cli;
 
-import dev.dvt.activities.ModelSteps;
 import dev.dvt.activities.RunEvent;
+import dev.dvt.activities.RunLedger;
+import dev.dvt.activities.RunRequest;
 import dev.dvt.activities.RunSession;
 import dev.dvt.federation.connector.Scan;
 import dev.dvt.federation.model.Model;
 import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.names.Relation;
-import dev.dvt.federation.store.RunFolder;
-import dev.dvt.project.Invocation;
 import dev.dvt.project.Node;
 import dev.dvt.project.NodeResult;
-import dev.dvt.project.Project;
 import dev.dvt.worker.EmbeddedTemporal;
 import dev.dvt.worker.RunHandle;
 import dev.dvt.workflows.ModelRef;
 import dev.dvt.workflows.RunActivities;
 import dev.dvt.workflows.RunPlan;
+import dev.dvt.workflows.RunRef;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -25,7 +24,6 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.jar.JarEntry;
@@ -81,17 +79,16 @@ public final class Training implements RunActivities {
         Files.writeString(folder.resolve("profiles.yml"), PROFILE);
         Shell shell = new Shell(folder, Map.of(), new PrintStream(OutputStream.nullOutputStream()), false);
         LogFile.silence();
-        Project project =
-                Project.open(Invocation.parse("run", List.of("-s", "a", "--profiles-dir", "."), folder, Map.of()));
-        LogFile.open(project, null);
-        Instant now = Instant.now();
-        String run = RunFolder.newId(now);
         RunHandle.Outcome outcome;
-        try (RunSession session = new RunSession(project, run, now, new RunReport(Console.plain(shell)));
-                RunFolder _ = new RunFolder(session.bench().store(), run, now)) {
-            outcome = new EmbeddedTemporal(new Training(session), new ModelSteps(_ -> session))
-                    .start(run)
-                    .await();
+        Command command = new Command(List.of("-s", "a", "--profiles-dir", "."), shell);
+        try (Workspace workspace = command.open("run")) {
+            RunLedger ledger =
+                    new RunLedger(workspace.runs().store(), workspace.runs().newRun());
+            RunRequest request = RunRequest.embedded(workspace.project(), ledger.store(), ledger.requestKey());
+            workspace.started(ledger.run());
+            RunSession session = workspace.session(ledger, request, new RunReport(command.console()));
+            outcome =
+                    EmbeddedTemporal.start(session, _ -> new Training(session)).await();
         }
         Main.run(List.of("metadata", "status", "--profiles-dir", "."), shell);
         Main.run(List.of("--help"), shell);
@@ -145,9 +142,8 @@ public final class Training implements RunActivities {
     }
 
     @Override
-    public RunPlan prepare(String run) {
-        models.forEach(
-                model -> session.pipeline(new ModelRef(run, model.name(), 0)).compile(() -> model));
+    public RunPlan prepare(RunRef run, int from) {
+        models.forEach(model -> session.compile(new ModelRef(run, model.name(), 0), () -> model));
         List<Node> nodes = models.stream()
                 .map(model -> new Node(
                         model.name(), model.name(), "model", "f_table", model.file(), model.name(), true, List.of()))
@@ -155,31 +151,42 @@ public final class Training implements RunActivities {
         session.emit(new RunEvent.Selected("", nodes, 2, "duck"));
         List<RunPlan.Node> chain = IntStream.range(0, models.size())
                 .mapToObj(position -> new RunPlan.Node(
-                        models.get(position).name(),
+                        position,
+                        new RunPlan.Model(models.get(position).name(), "model-" + position),
                         IntStream.range(0, position).boxed().toList()))
                 .toList();
-        return new RunPlan(false, chain, 2, false, false);
+        return new RunPlan(false, chain, 2, false, false, 0);
     }
 
     @Override
-    public boolean runStartHooks(String run) {
+    public boolean runStartHooks(RunRef run) {
         return true;
     }
 
     @Override
-    public int finish(String run, boolean cancelled) {
+    public int finish(RunRef run, boolean cancelled) {
         List<NodeResult> results = List.copyOf(session.ledger().results().values());
         session.emit(new RunEvent.RunEnded(results, 1, cancelled));
         return results.stream().filter(result -> !result.failed()).count() == models.size() ? 0 : 1;
     }
 
     @Override
-    public int runPlain(String run) {
+    public void conclude(RunRef run, int exitCode, boolean cancelled) {
+        session.ledger().conclude(exitCode, cancelled);
+    }
+
+    @Override
+    public void reportWaiting(ModelRef model) {
+        throw new IllegalStateException("The training run has no rival");
+    }
+
+    @Override
+    public int runPlain(RunRef run) {
         throw new IllegalStateException("The training run has no standard node");
     }
 
     @Override
-    public List<Integer> runStandard(String run, List<Integer> nodes) {
+    public List<Integer> runStandard(RunRef run, List<Integer> nodes) {
         throw new IllegalStateException("The training run has no standard node");
     }
 }

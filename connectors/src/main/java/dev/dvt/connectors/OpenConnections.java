@@ -30,6 +30,11 @@ public final class OpenConnections implements Connections, AutoCloseable {
     }
 
     @Override
+    public Optional<Integer> readLimit(String name) {
+        return outputs.apply(name).integer("max_connections");
+    }
+
+    @Override
     public boolean shareFile(String first, String second) {
         Optional<Path> file = file(first);
         return file.isPresent() && file.equals(file(second));

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** One command line, with the DBT_* variables that stand for its flags. */
 public final class Invocation {
@@ -99,6 +100,28 @@ public final class Invocation {
     /** The flag of {@code debug} that checks every output. */
     public boolean all() {
         return isOn(Flag.ALL, false);
+    }
+
+    /** Every flag in force, wherever it was set, as words that mean the same from any folder and in any environment. */
+    public List<String> explicitArguments() {
+        return explicitArguments(_ -> true);
+    }
+
+    List<String> explicitArguments(Predicate<Flag> wanted) {
+        List<String> words = new ArrayList<>();
+        values.forEach((flag, given) -> {
+            if (!wanted.test(flag)) {
+                return;
+            }
+            if (List.of(Flag.PROJECT_DIR, Flag.PROFILES_DIR, Flag.LOG_PATH).contains(flag)) {
+                words.add(flag.spelling() + "=" + path(flag).orElseThrow());
+            } else if (flag.takesValue()) {
+                given.forEach(value -> words.add(flag.spelling() + "=" + value));
+            } else if (isOn(flag, false) || flag.arity() == Flag.Arity.TOGGLE) {
+                words.add(isOn(flag, false) ? flag.spelling() : flag.negation());
+            }
+        });
+        return words;
     }
 
     /** The same command with what the project adds: its .env file, and the {@code flags} of dbt_project.yml. */

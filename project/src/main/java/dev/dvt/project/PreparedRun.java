@@ -1,16 +1,21 @@
 package dev.dvt.project;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dvt.connectors.Engines;
 import dev.dvt.federation.connector.Output;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.model.Model;
+import dev.dvt.federation.store.Json;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * any other takes the start hooks, its nodes in order, the end hooks, then {@link #writeResults}. Thread-safe.
  */
 public final class PreparedRun implements AutoCloseable {
-    private record Selected(List<Node> nodes, Compiler compiler, Batches batches) {}
+    /** @param narrowed whether it lacks nodes that the command's own flags select */
+    private record Selected(boolean narrowed, List<Node> nodes, Compiler compiler, Batches batches) {}
 
     private final Workspace workspace;
 
@@ -31,7 +37,12 @@ public final class PreparedRun implements AutoCloseable {
     }
 
     static PreparedRun prepare(
-            String runId, Workspace workspace, MirrorInputs inputs, DbtListener listener, Step step) {
+            String runId,
+            Set<String> builtEarlier,
+            Workspace workspace,
+            MirrorInputs inputs,
+            DbtListener listener,
+            Step step) {
         Invocation invocation = workspace.project().invocation();
         if (invocation.value(Flag.COLUMN_CASING).isPresent()) {
             throw new DvtException(
@@ -39,10 +50,10 @@ public final class PreparedRun implements AutoCloseable {
                     "Cannot use a flag that dbt, which loads the seeds, would ignore: --column-casing",
                     "leave it out");
         }
-        if (workspace.provesStandard()) {
+        if (builtEarlier.isEmpty() && workspace.provesStandard()) {
             return new PreparedRun(workspace, null);
         }
-        Selection selection = new Selector(workspace, listener, step).select();
+        Selection selection = new Selector(workspace, listener, step).select().without(builtEarlier);
         selection.nodes().forEach(Resource::throwIfRefused);
         selection.refuseFlagsForDbtNodes(invocation);
         Digest digest = selection.digest();
@@ -51,6 +62,7 @@ public final class PreparedRun implements AutoCloseable {
         return new PreparedRun(
                 workspace,
                 new Selected(
+                        !builtEarlier.isEmpty(),
                         Ordering.of(digest, built, invocation.verb().equals("build")),
                         new Compiler(workspace, selection, inputs, listener),
                         new Batches(workspace, digest, new RunResults(runId, workspace, digest))));
@@ -58,7 +70,7 @@ public final class PreparedRun implements AutoCloseable {
 
     /** Whether dbt builds every selected node. {@link #nodes} may then be empty, as dbt has yet to select them. */
     public boolean whollyStandard() {
-        return nodes().stream().noneMatch(Node::federated);
+        return selected == null || (!selected.narrowed() && nodes().stream().noneMatch(Node::federated));
     }
 
     /**
@@ -70,6 +82,37 @@ public final class PreparedRun implements AutoCloseable {
     public int runPlain(DbtListener listener, Step step) {
         DbtListener presented = present(listener);
         return workspace.target(presented, step).runWhole(selected != null, presented, step);
+    }
+
+    /** What {@link #runPlain} left in run_results.json, unless that file is older than this moment. */
+    public List<NodeResult> plainResults(Instant since) {
+        Path file = workspace.project().targetDirectory().resolve(Artifacts.RUN_RESULTS);
+        return file.toFile().lastModified() < since.toEpochMilli()
+                ? List.of()
+                : DbtJson.read(file)
+                        .path("results")
+                        .valueStream()
+                        .map(RunResults::result)
+                        .toList();
+    }
+
+    /** @param phase {@code on-run-start} or {@code on-run-end} */
+    public boolean hasHooks(String phase) {
+        return batches().digest().hooks().stream().anyMatch(id -> id.contains(phase));
+    }
+
+    /** dbt's own entries for the nodes and hooks that this process ran, as JSON, for {@link #adopt} in another. */
+    public List<String> entries(List<NodeResult> results) {
+        return results.stream()
+                .map(result -> batches().results().entry(result).toString())
+                .toList();
+    }
+
+    /** Takes what other processes know of the run into the artifacts: their entries, and their models' SQL by unique id. */
+    public void adopt(List<String> entries, Map<String, String> compiled) {
+        entries.forEach(entry -> batches().results().adopt(Json.read(entry, ObjectNode.class)));
+        compiled.forEach((id, sql) ->
+                workspace.artifacts().writeCompiled(batches().digest().get(id), sql));
     }
 
     /** Parents come before their children. */

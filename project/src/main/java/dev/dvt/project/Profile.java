@@ -27,11 +27,11 @@ public final class Profile {
     private final Templates templates;
     private final Secrets secrets;
 
-    Profile(Invocation invocation, Layout layout, Secrets secrets) {
-        this.projectDirectory = layout.directory();
+    Profile(Invocation invocation, Layout layout, Path outputBase, Secrets secrets) {
+        this.projectDirectory = outputBase;
         this.templates = layout.templates();
         this.secrets = secrets;
-        file = invocation.findProfilesFile(projectDirectory);
+        file = invocation.findProfilesFile(layout.directory());
         if (!Files.isRegularFile(file)) {
             throw invalid("Cannot find " + FILE + ": " + file, "create it, or name its folder with --profiles-dir");
         }

@@ -3,6 +3,7 @@ package dev.dvt.project;
 import dev.dvt.connectors.Engines;
 import dev.dvt.federation.connector.Output;
 import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.project.Installations.Adapter;
 import java.nio.file.Path;
@@ -11,6 +12,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +24,9 @@ public final class Project {
     /** What the dbt adapter of an output says of it. */
     public record AdapterCheck(boolean installed, boolean passed, String detail) {}
 
+    static final String STATE_FOLDER = ".dvt";
+
+    private final Path outputBase;
     private final Invocation invocation;
     private final Layout layout;
     private final Settings settings;
@@ -28,7 +34,8 @@ public final class Project {
     private final Installations installations;
     private @Nullable Profile profile;
 
-    private Project(Invocation invocation, Layout layout) {
+    private Project(Invocation invocation, Layout layout, Path outputBase) {
+        this.outputBase = outputBase;
         this.invocation = invocation;
         this.layout = layout;
         settings = Settings.read(layout.directory());
@@ -38,10 +45,15 @@ public final class Project {
 
     /** Reads dbt_project.yml and dvt_project.yml, and starts no process. */
     public static Project open(Invocation typed) {
+        return open(typed, typed.findProjectDirectory());
+    }
+
+    /** @param outputBase what relative paths in the profile start from */
+    static Project open(Invocation typed, Path outputBase) {
         Path directory = typed.findProjectDirectory();
         Map<String, Object> vars = Yamls.load(typed.value(Flag.VARS).orElse(""), "--vars", ErrorCode.USAGE);
         Layout layout = Layout.read(directory, new Templates(DotEnv.extend(typed.environment(), directory), vars));
-        return new Project(typed.within(directory, Yamls.map(layout.document().get("flags"))), layout);
+        return new Project(typed.within(directory, Yamls.map(layout.document().get("flags"))), layout, outputBase);
     }
 
     /** The command, with the defaults that the project sets. */
@@ -55,7 +67,7 @@ public final class Project {
 
     /** The .dvt folder. The dbt side keeps to its subfolder dbt. */
     public Path stateDirectory() {
-        return directory().resolve(".dvt");
+        return directory().resolve(STATE_FOLDER);
     }
 
     /** Where logs go: logs/, or --log-path. */
@@ -77,7 +89,7 @@ public final class Project {
 
     public synchronized Profile profile() {
         if (profile == null) {
-            profile = new Profile(invocation, layout, secrets);
+            profile = new Profile(invocation, layout, outputBase, secrets);
         }
         return profile;
     }
@@ -125,11 +137,31 @@ public final class Project {
         }
     }
 
-    /** Parses and selects, and refuses what cannot be built before anything is. */
-    public PreparedRun prepare(String runId, MirrorInputs inputs, DbtListener listener, Step step) {
+    /** The address that the schedule calls when a run fails. */
+    public Optional<String> webhook(String schedule) {
+        try {
+            return settings.schedules().stream()
+                    .filter(setting -> setting.name().equals(schedule))
+                    .flatMap(setting -> Stream.ofNullable(setting.webhook()))
+                    .map(template -> layout.templates().render(template).toString())
+                    .findFirst();
+        } catch (IllegalArgumentException failure) {
+            throw new DvtException(
+                    ErrorCode.INVALID_PROJECT,
+                    "Cannot read the webhook of schedule " + schedule + ", " + failure.getMessage(),
+                    "set the variable on the workers");
+        }
+    }
+
+    /**
+     * Parses and selects, and refuses what cannot be built before anything is.
+     *
+     * @param built the nodes that an earlier attempt at the run has built, which are left out
+     */
+    public PreparedRun prepare(String runId, Set<String> built, MirrorInputs inputs, DbtListener listener, Step step) {
         Workspace workspace = new Workspace(this);
         try {
-            return PreparedRun.prepare(runId, workspace, inputs, present(listener), step);
+            return PreparedRun.prepare(runId, built, workspace, inputs, present(listener), step);
         } catch (RuntimeException refused) {
             workspace.close();
             throw refused;
@@ -157,7 +189,7 @@ public final class Project {
         return invocation.value(flag).map(path -> directory().resolve(path).normalize());
     }
 
-    Path targetDirectory() {
+    public Path targetDirectory() {
         return pathFlag(Flag.TARGET_PATH)
                 .orElseGet(() -> directory()
                         .resolve(layout.text("target-path").orElse("target"))

@@ -49,19 +49,25 @@ final class RunResults {
                                         .clean(entry.path("message").asText()))
                         : null;
                 fromDbt.put(id, entry.put("message", message));
-                results.put(
-                        id,
-                        new NodeResult(
-                                id,
-                                entry.path("status").asText(),
-                                message,
-                                startedAt(entry),
-                                entry.path("execution_time").asDouble(),
-                                count(entry.at("/adapter_response/rows_affected")),
-                                count(entry.path("failures"))));
+                results.put(id, result(entry));
             }
         }
         return results;
+    }
+
+    static NodeResult result(JsonNode entry) {
+        return new NodeResult(
+                entry.path("unique_id").asText(),
+                entry.path("status").asText(),
+                entry.path("message").textValue(),
+                startedAt(entry),
+                entry.path("execution_time").asDouble(),
+                count(entry.at("/adapter_response/rows_affected")),
+                count(entry.path("failures")));
+    }
+
+    void adopt(ObjectNode entry) {
+        fromDbt.put(entry.path("unique_id").asText(), entry);
     }
 
     /** dbt's own entry where there is one, and else one like it. */

@@ -5,6 +5,7 @@ import dev.dvt.federation.error.ErrorCode;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * What dbt selects, before any of it is refused.
@@ -13,6 +14,11 @@ import java.util.Optional;
  * @param compileErrors what dbt said of pure models that failed to compile meanwhile
  */
 record Selection(Digest digest, List<Resource> nodes, Map<String, String> compileErrors) {
+    Selection without(Set<String> ids) {
+        return new Selection(
+                digest, nodes.stream().filter(node -> !ids.contains(node.id())).toList(), compileErrors);
+    }
+
     List<Resource> federated() {
         return nodes.stream().filter(Resource::federated).toList();
     }

@@ -7,16 +7,23 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The contents of dvt_project.yml.
  *
  * @param memoryLimit {@code federation_memory_limit}, in DuckDB's spelling, such as {@code 2GB}
+ * @param store a folder, relative to the project, or a bucket's URL; null for .dvt
  * @param notes what to tell the user about keys that have no effect
  */
-public record Settings(boolean direct, @Nullable String memoryLimit, List<String> notes) {
-    private static final String FILE = "dvt_project.yml";
+public record Settings(
+        boolean direct,
+        @Nullable String memoryLimit,
+        @Nullable String store,
+        List<ScheduleSetting> schedules,
+        List<String> notes) {
+    static final String FILE = "dvt_project.yml";
     private static final String DIRECT = "federation_direct";
     private static final String MEMORY_LIMIT = "federation_memory_limit";
     private static final List<String> KEYS =
@@ -37,11 +44,7 @@ public record Settings(boolean direct, @Nullable String memoryLimit, List<String
                     notes.add(key + " in " + FILE + " has no effect, as there is nothing to switch");
                 // These set up commands of their own, and have no bearing on a run.
                 case "schedules", "portal" -> {}
-                case "store" ->
-                    throw new DvtException(
-                            ErrorCode.NOT_SUPPORTED,
-                            "Cannot keep the store anywhere but in .dvt, and " + FILE + " sets: store",
-                            "remove store");
+                case "store" -> require(key, value, "[^{\\[].*", "a folder, or s3://bucket/prefix");
                 default ->
                     throw new DvtException(
                             ErrorCode.INVALID_PROJECT,
@@ -53,6 +56,8 @@ public record Settings(boolean direct, @Nullable String memoryLimit, List<String
         return new Settings(
                 Boolean.parseBoolean(document.getOrDefault(DIRECT, true).toString()),
                 limit == null ? null : limit.toString(),
+                Objects.toString(document.get("store"), null),
+                ScheduleSetting.readAll(document.getOrDefault("schedules", List.of())),
                 List.copyOf(notes));
     }
 

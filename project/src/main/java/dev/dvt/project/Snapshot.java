@@ -47,10 +47,11 @@ final class Snapshot {
     private final List<Part> parts = new ArrayList<>();
     private final SortedMap<String, byte[]> files = new TreeMap<>();
     private final SortedMap<String, Path> seeds = new TreeMap<>();
+    private final SortedMap<String, Path> paths = new TreeMap<>();
     private final List<Path> generated;
 
     /** @param generated folders that commands write to, which a path such as "." would take in */
-    Snapshot(Layout project, List<Path> generated) {
+    private Snapshot(Layout project, List<Path> generated) {
         this.generated = generated;
         add(new Part("", project));
         for (Path directory : Disk.list(project.packagesDirectory())) {
@@ -59,6 +60,16 @@ final class Snapshot {
                         PACKAGES + "/" + directory.getFileName() + "/", Layout.read(directory, project.templates())));
             }
         }
+    }
+
+    static Snapshot of(Project project) {
+        return new Snapshot(
+                project.layout(),
+                List.of(
+                        project.stateDirectory(),
+                        project.targetDirectory(),
+                        project.logDirectory(),
+                        project.layout().packagesDirectory()));
     }
 
     static String extension(String name) {
@@ -87,6 +98,11 @@ final class Snapshot {
     /** All but the seeds. */
     SortedMap<String, byte[]> files() {
         return files;
+    }
+
+    /** Where every file came from, the seeds too. */
+    SortedMap<String, Path> paths() {
+        return paths;
     }
 
     /** In every format. */
@@ -133,7 +149,7 @@ final class Snapshot {
         Path root = part.layout().directory();
         for (String name : ROOT_FILES) {
             if (Files.isRegularFile(root.resolve(name))) {
-                files.put(part.prefix() + name, Disk.read(root.resolve(name)));
+                read(part.prefix() + name, root.resolve(name));
             }
         }
         List<Path> seedFolders = part.layout().seedPaths().stream()
@@ -159,8 +175,14 @@ final class Snapshot {
         }
         if (amongSeeds && name.contains(".") && SEED_FORMATS.contains(extension(name))) {
             seeds.put(key, file);
+            paths.put(key, file);
         } else if (PARSED.contains(extension(name))) {
-            files.put(key, Disk.read(file));
+            read(key, file);
         }
+    }
+
+    private void read(String key, Path file) {
+        files.put(key, Disk.read(file));
+        paths.put(key, file);
     }
 }

@@ -20,13 +20,7 @@ final class Workspace implements AutoCloseable {
 
     Workspace(Project project) {
         this.project = project;
-        snapshot = new Snapshot(
-                project.layout(),
-                List.of(
-                        project.stateDirectory(),
-                        project.targetDirectory(),
-                        project.logDirectory(),
-                        project.layout().packagesDirectory()));
+        snapshot = Snapshot.of(project);
         slot = Slot.take(project.stateDirectory());
         artifacts = new Artifacts(project, slot, Mirror.root(slot, DefaultTarget.DIALECT, snapshot));
     }

@@ -1,70 +1,57 @@
 package dev.dvt.worker;
 
-import dev.dvt.workflows.ModelActivities;
-import dev.dvt.workflows.ModelWorkflowImpl;
+import dev.dvt.activities.Host;
+import dev.dvt.activities.RunSession;
+import dev.dvt.federation.store.Store;
 import dev.dvt.workflows.RunActivities;
-import dev.dvt.workflows.RunWorkflow;
-import dev.dvt.workflows.RunWorkflowImpl;
+import dev.dvt.workflows.RunRef;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowClientOptions;
-import io.temporal.client.WorkflowOptions;
-import io.temporal.client.WorkflowStub;
 import io.temporal.serviceclient.WorkflowServiceStubs;
 import io.temporal.serviceclient.WorkflowServiceStubsOptions;
 import io.temporal.testserver.TestServer;
-import io.temporal.worker.Worker;
 import io.temporal.worker.WorkerFactory;
 import io.temporal.worker.WorkerOptions;
 import java.time.Duration;
+import java.util.function.Function;
 
-/** Temporal's in-memory server and one worker, joined by an in-process channel, so that no port is opened. */
-public final class EmbeddedTemporal implements AutoCloseable {
-    private static final String QUEUE = "dvt";
+/**
+ * Temporal's in-memory server and one worker, for one run. An in-process channel joins them, so no port is opened.
+ * Both end with the process, which is quicker than closing them.
+ */
+public final class EmbeddedTemporal {
+    private static final String QUEUE = "embedded";
 
-    private final TestServer.InProcessTestServer server = TestServer.createServer(/* lockTimeSkipping= */ true);
-    private final WorkflowClient client;
-    private final WorkerFactory workers;
+    private record OneRun(RunSession session) implements Host {
+        @Override
+        public Lease session(RunRef run) {
+            return new Lease(session, () -> {});
+        }
 
-    public EmbeddedTemporal(RunActivities runSteps, ModelActivities modelSteps) {
+        @Override
+        public Store store(String location) {
+            return session.ledger().store();
+        }
+    }
+
+    private EmbeddedTemporal() {}
+
+    public static RunHandle start(RunSession session, Function<Host, RunActivities> runSteps) {
+        TestServer.InProcessTestServer server = TestServer.createServer(/* lockTimeSkipping= */ true);
         WorkflowServiceStubs service = WorkflowServiceStubs.newServiceStubs(WorkflowServiceStubsOptions.newBuilder()
                 .setChannel(server.getChannel())
                 .build());
         // The default identity looks up the host's name, which can wait on DNS.
-        client = WorkflowClient.newInstance(
+        WorkflowClient client = WorkflowClient.newInstance(
                 service, WorkflowClientOptions.newBuilder().setIdentity("dvt").build());
-        workers = WorkerFactory.newInstance(client);
-        Worker worker = workers.newWorker(
-                QUEUE,
-                WorkerOptions.newBuilder()
-                        // Cancellation arrives in the answer to a heartbeat.
-                        .setMaxHeartbeatThrottleInterval(Duration.ofMillis(200))
-                        // On a busy laptop, a workflow thread can go without a core for longer than the default second.
-                        .setDefaultDeadlockDetectionTimeout(
-                                Duration.ofSeconds(50).toMillis())
-                        .setMaxConcurrentActivityTaskPollers(2)
-                        .setMaxConcurrentWorkflowTaskPollers(2)
-                        .build());
-        worker.registerWorkflowImplementationTypes(RunWorkflowImpl.class, ModelWorkflowImpl.class);
-        worker.registerActivitiesImplementations(runSteps, modelSteps);
+        WorkerFactory workers = WorkerFactory.newInstance(client);
+        WorkerOptions options = Workers.options(Duration.ofMillis(200))
+                .setMaxConcurrentActivityTaskPollers(2)
+                .setMaxConcurrentWorkflowTaskPollers(2)
+                .build();
+        Host host = new OneRun(session);
+        Workers.register(workers.newWorker(QUEUE, options), host, runSteps.apply(host));
         workers.start();
-    }
-
-    public RunHandle start(String run) {
-        WorkflowStub workflow = client.newUntypedWorkflowStub(
-                RunWorkflow.class.getSimpleName(),
-                WorkflowOptions.newBuilder()
-                        .setTaskQueue(QUEUE)
-                        .setWorkflowId(run)
-                        .setWorkflowTaskTimeout(Duration.ofMinutes(1))
-                        .build());
-        workflow.start(run);
-        return new RunHandle(workflow);
-    }
-
-    /** Only a process that lives on needs this: nothing here outlasts the JVM. */
-    @Override
-    public void close() {
-        workers.shutdownNow();
-        server.close();
+        return RunHandle.start(client, QUEUE, session.ledger().run(), "dvt");
     }
 }

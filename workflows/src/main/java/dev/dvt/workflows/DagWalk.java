@@ -2,11 +2,10 @@ package dev.dvt.workflows;
 
 import static java.util.Objects.requireNonNull;
 
-import io.temporal.api.enums.v1.ParentClosePolicy;
+import io.temporal.client.WorkflowExecutionAlreadyStarted;
+import io.temporal.failure.ChildWorkflowFailure;
 import io.temporal.workflow.Async;
 import io.temporal.workflow.CancellationScope;
-import io.temporal.workflow.ChildWorkflowCancellationType;
-import io.temporal.workflow.ChildWorkflowOptions;
 import io.temporal.workflow.Promise;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
@@ -22,9 +21,9 @@ final class DagWalk {
     /** A dbt process costs about this much, so a batch waits as long for running models to free more of its nodes. */
     private static final Duration BATCH_PATIENCE = Duration.ofSeconds(3);
 
-    private final String run;
+    private final RunRef run;
     private final RunPlan plan;
-    private final Schedule schedule;
+    private final Frontier frontier;
     private final List<CancellationScope> scopes = new ArrayList<>();
     private int runningModels;
     private boolean dbtRunning;
@@ -34,14 +33,17 @@ final class DagWalk {
     /** When the nodes that are ready for dbt stop waiting for company, in workflow time; 0 while there are none. */
     private long batchDueAt;
 
-    DagWalk(String run, RunPlan plan) {
+    DagWalk(RunRef run, RunPlan plan) {
         this.run = run;
         this.plan = plan;
-        schedule = new Schedule(plan.nodes());
+        frontier = new Frontier(plan.nodes());
     }
 
-    /** Returns when nothing runs and nothing more can. Under cancellation it throws, once all work has stopped. */
-    void walk() {
+    /**
+     * Returns when nothing runs and nothing more can, with false if a failure has stopped the whole run. Under
+     * cancellation it throws, once all work has stopped.
+     */
+    boolean walk() {
         try {
             while (startReadyWork()) {
                 changed = false;
@@ -52,6 +54,7 @@ final class DagWalk {
                     Workflow.await(() -> changed);
                 }
             }
+            return !stopped;
         } finally {
             Workflow.newDetachedCancellationScope(() -> Workflow.await(this::isIdle))
                     .run();
@@ -61,14 +64,14 @@ final class DagWalk {
     /** Returns whether anything runs. */
     private boolean startReadyWork() {
         CancellationScope.throwCanceled();
-        if (plan.failFast() && !stopped && schedule.anyBlocked()) {
+        if (plan.failFast() && !stopped && frontier.anyBlocked()) {
             stopped = true;
             List.copyOf(scopes).forEach(CancellationScope::cancel);
         }
         if (!stopped) {
             // On a shared file, models go first, so that one batch can follow them all.
             if (!(plan.takeTurns() && dbtRunning)) {
-                schedule.readyModels().stream()
+                frontier.readyModels().stream()
                         .limit(plan.threads() - runningModels)
                         .forEach(this::startModel);
             }
@@ -78,7 +81,7 @@ final class DagWalk {
     }
 
     private void considerBatch() {
-        List<Integer> batch = dbtRunning || (plan.takeTurns() && runningModels > 0) ? List.of() : schedule.readyBatch();
+        List<Integer> batch = dbtRunning || (plan.takeTurns() && runningModels > 0) ? List.of() : frontier.readyBatch();
         if (batch.isEmpty()) {
             return;
         }
@@ -93,32 +96,52 @@ final class DagWalk {
     }
 
     private void startModel(int node) {
-        String id = requireNonNull(plan.nodes().get(node).modelId());
-        ModelWorkflow child = Workflow.newChildWorkflowStub(
-                ModelWorkflow.class,
-                ChildWorkflowOptions.newBuilder()
-                        .setWorkflowId(Workflow.getInfo().getWorkflowId() + "/" + id.substring(id.indexOf('.') + 1))
-                        .setWorkflowTaskTimeout(Duration.ofMinutes(1))
-                        .setCancellationType(ChildWorkflowCancellationType.WAIT_CANCELLATION_COMPLETED)
-                        .setParentClosePolicy(ParentClosePolicy.PARENT_CLOSE_POLICY_REQUEST_CANCEL)
-                        .build());
-        schedule.start(node);
+        RunPlan.Model model = requireNonNull(plan.nodes().get(node).model());
+        frontier.start(node);
         runningModels++;
-        launch(() -> Async.procedure(child::build, new ModelRef(run, id, 0)), ended -> {
+        launch(() -> Async.procedure(this::buildInTurn, model), ended -> {
             runningModels--;
-            schedule.end(node, ended.getFailure() == null);
+            frontier.end(node, ended.getFailure() == null);
         });
+    }
+
+    /** Temporal runs one workflow of an id at a time and has no queue for the others, so they ask again and again. */
+    private void buildInTurn(RunPlan.Model model) {
+        ModelRef reference = new ModelRef(run, model.id(), 0);
+        for (Duration waited = Duration.ZERO; ; ) {
+            try {
+                Workflow.newChildWorkflowStub(ModelWorkflow.class, StepOptions.child(model.workflowId(), model.id()))
+                        .build(reference);
+                return;
+            } catch (ChildWorkflowFailure failure) {
+                if (!(failure.getCause() instanceof WorkflowExecutionAlreadyStarted)) {
+                    throw failure;
+                }
+            }
+            if (waited.isZero()) {
+                Workflow.newActivityStub(RunActivities.class, StepOptions.repeatable("wait for " + model.workflowId()))
+                        .reportWaiting(reference);
+            }
+            // Pauses that grow with the wait keep even a week of it to about a hundred tries.
+            Duration pause = waited.dividedBy(8).plusMillis(500);
+            Workflow.sleep(pause);
+            waited = waited.plus(pause);
+        }
     }
 
     private void startBatch(List<Integer> batch) {
         RunActivities dbt = Workflow.newActivityStub(
-                RunActivities.class, StepOptions.once("dbt builds " + batch.size() + " nodes"));
-        batch.forEach(schedule::start);
+                RunActivities.class,
+                StepOptions.dbt("dbt builds " + batch.size() + (batch.size() == 1 ? " node" : " nodes")));
+        List<Integer> positions =
+                batch.stream().map(node -> plan.nodes().get(node).position()).toList();
+        batch.forEach(frontier::start);
         dbtRunning = true;
-        launch(() -> Async.function(dbt::runStandard, run, batch), ended -> {
+        launch(() -> Async.function(dbt::runStandard, run, positions), ended -> {
             dbtRunning = false;
-            Set<Integer> blocked = new HashSet<>(ended.getFailure() == null ? ended.get() : batch);
-            batch.forEach(node -> schedule.end(node, !blocked.contains(node)));
+            Set<Integer> blocked = new HashSet<>(ended.getFailure() == null ? ended.get() : positions);
+            batch.forEach(node ->
+                    frontier.end(node, !blocked.contains(plan.nodes().get(node).position())));
         });
     }
 

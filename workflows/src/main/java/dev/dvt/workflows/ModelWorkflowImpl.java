@@ -19,34 +19,37 @@ public final class ModelWorkflowImpl implements ModelWorkflow {
     private static final int MAX_ROUNDS = 3;
 
     @Override
-    public void build(ModelRef first) {
+    public Built build(ModelRef first) {
         for (ModelRef model = first; ; model = model.nextRound()) {
             try {
-                runSteps(model);
-                return;
+                return runSteps(model);
             } catch (ActivityFailure failure) {
                 Throwable cause = requireNonNull(failure.getCause());
                 String code = cause instanceof ApplicationFailure coded ? coded.getType() : "";
                 if (!code.equals(SUPERSEDED) || model.round() + 1 == MAX_ROUNDS) {
                     record(model, code, cause);
-                    throw failure;
+                    // The coded failure itself, so that the web UI leads with it.
+                    throw cause instanceof ApplicationFailure coded ? coded : failure;
                 }
             }
         }
     }
 
-    private static void runSteps(ModelRef model) {
+    private static Built runSteps(ModelRef model) {
         step("compile").compile(model);
         ModelActivities.Route route = step("decompose").decompose(model);
-        Workflow.setCurrentDetails(
-                route.direct() ? "Direct path" : "Standard pipeline, because " + route.whyNotDirect());
+        String path = route.direct() ? "direct path" : "standard pipeline, because " + route.whyNotDirect();
+        Workflow.setCurrentDetails("Takes the " + path);
         if (!route.direct() || !step("transfer to " + route.target()).transfer(model)) {
+            path = route.direct() ? "standard pipeline, because the direct path failed" : path;
             extractAll(model, route.inputs());
             step("ingest").ingest(model);
             step("compute").compute(model);
             step("load " + route.target()).load(model);
         }
-        step("verify " + route.target()).verify(model);
+        long rows = step("verify " + route.target()).verify(model);
+        Workflow.setCurrentDetails("Landed **" + rows + " rows** by the " + path);
+        return new Built(route.target(), rows, path);
     }
 
     /** The first failure cancels the other reads, and is thrown once they have stopped. */

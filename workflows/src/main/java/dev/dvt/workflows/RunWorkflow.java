@@ -6,7 +6,10 @@ import io.temporal.workflow.WorkflowMethod;
 /** One command that builds nodes: prepares, walks the DAG, and writes the results. */
 @WorkflowInterface
 public interface RunWorkflow {
-    /** Returns the command's exit code. */
+    /** The type of the failure of a run that reached its end, but not with success. Its detail is the exit code. */
+    String NODES_FAILED = "NodesFailed";
+
+    /** @param from 0, or the position of the first node of this page, where the run has continued as new */
     @WorkflowMethod
-    int run(String run);
+    void run(RunRef run, int from);
 }

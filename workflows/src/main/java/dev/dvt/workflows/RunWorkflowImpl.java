@@ -1,29 +1,65 @@
 package dev.dvt.workflows;
 
+import io.temporal.failure.ApplicationFailure;
 import io.temporal.failure.TemporalFailure;
+import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.Workflow;
 
 public final class RunWorkflowImpl implements RunWorkflow {
+    private static final int BROKE_DOWN = 2;
+
+    private boolean building;
+
     @Override
-    public int run(String run) {
-        RunPlan plan = Workflow.newActivityStub(RunActivities.class, StepOptions.repeatable("parse and select"))
-                .prepare(run);
-        if (plan.whollyStandard()) {
-            return dbt("dbt builds every node").runPlain(run);
-        }
+    public void run(RunRef run, int from) {
+        int exitCode;
         try {
-            if (dbt("on-run-start").runStartHooks(run)) {
-                new DagWalk(run, plan).walk();
-            }
+            exitCode = build(run, from);
         } catch (TemporalFailure failure) {
-            Workflow.newDetachedCancellationScope(() -> dbt("write the results").finish(run, true))
+            boolean cancelled = CancellationScope.current().isCancelRequested();
+            Workflow.newDetachedCancellationScope(() -> cutShort(run, cancelled))
                     .run();
             throw failure;
         }
-        return dbt("on-run-end, and write the results").finish(run, false);
+        Workflow.newDetachedCancellationScope(() -> step("record the end").conclude(run, exitCode, false))
+                .run();
+        if (exitCode != 0) {
+            throw ApplicationFailure.newNonRetryableFailure(
+                    "Not every node was built (hint: dvt status " + run.id() + ", then dvt retry " + run.id() + ")",
+                    NODES_FAILED,
+                    exitCode);
+        }
     }
 
-    private static RunActivities dbt(String summary) {
-        return Workflow.newActivityStub(RunActivities.class, StepOptions.once(summary));
+    private int build(RunRef run, int from) {
+        building = from > 0;
+        RunPlan plan = step("parse and select").prepare(run, from);
+        if (plan.whollyStandard()) {
+            return Workflow.newActivityStub(RunActivities.class, StepOptions.dbt("dbt builds every node"))
+                    .runPlain(run);
+        }
+        building = true;
+        if (from > 0 || step("on-run-start").runStartHooks(run)) {
+            boolean goOn = new DagWalk(run, plan).walk();
+            if (goOn && plan.next() > 0) {
+                Workflow.continueAsNew(run, plan.next());
+            }
+        }
+        building = false;
+        return step("on-run-end, and write the results").finish(run, false);
+    }
+
+    private void cutShort(RunRef run, boolean cancelled) {
+        try {
+            if (building) {
+                step("write the results").finish(run, true);
+            }
+        } finally {
+            step("record the end").conclude(run, BROKE_DOWN, cancelled);
+        }
+    }
+
+    private static RunActivities step(String summary) {
+        return Workflow.newActivityStub(RunActivities.class, StepOptions.repeatable(summary));
     }
 }

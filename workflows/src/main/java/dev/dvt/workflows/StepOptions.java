@@ -2,13 +2,19 @@ package dev.dvt.workflows;
 
 import io.temporal.activity.ActivityCancellationType;
 import io.temporal.activity.ActivityOptions;
+import io.temporal.api.enums.v1.ParentClosePolicy;
 import io.temporal.common.RetryOptions;
+import io.temporal.workflow.ChildWorkflowCancellationType;
+import io.temporal.workflow.ChildWorkflowOptions;
 import java.time.Duration;
 
-/** Timeouts and retries of all activities. */
+/** Timeouts and retries of all activities and children. A summary is what Temporal's web UI shows. */
 final class StepOptions {
     /** Steps beat from a side thread, so this much silence means that the worker is dead or frozen. */
-    private static final Duration HEARTBEAT = Duration.ofSeconds(20);
+    private static final Duration HEARTBEAT = Duration.ofSeconds(10);
+
+    /** A dbt process that is given up is not started again, so it is given longer. */
+    private static final Duration DBT_HEARTBEAT = Duration.ofSeconds(25);
 
     /** A large table may take days; the heartbeat is what finds a lost step. */
     private static final Duration LONGEST_STEP = Duration.ofDays(7);
@@ -20,29 +26,40 @@ final class StepOptions {
             .setMaximumAttempts(8)
             .build();
 
-    private static final RetryOptions ONCE =
-            RetryOptions.newBuilder().setMaximumAttempts(1).build();
+    /** Temporal refuses a summary of more than 400 bytes, and a name may have four to a character. */
+    private static final int MAX_SUMMARY = 90;
 
     private StepOptions() {}
 
-    /** For a step that may be repeated. The summary is what Temporal's web UI shows. */
     static ActivityOptions repeatable(String summary) {
-        return options(summary, BOUNDED);
+        return options(summary, HEARTBEAT);
     }
 
-    /** For users' hooks and standard models, which may not be safe to run twice. */
-    static ActivityOptions once(String summary) {
-        return options(summary, ONCE);
+    static ActivityOptions dbt(String summary) {
+        return options(summary, DBT_HEARTBEAT);
     }
 
-    private static ActivityOptions options(String summary, RetryOptions retries) {
+    static ChildWorkflowOptions child(String workflowId, String summary) {
+        return ChildWorkflowOptions.newBuilder()
+                .setWorkflowId(workflowId)
+                .setStaticSummary(shorten(summary))
+                .setCancellationType(ChildWorkflowCancellationType.WAIT_CANCELLATION_COMPLETED)
+                .setParentClosePolicy(ParentClosePolicy.PARENT_CLOSE_POLICY_REQUEST_CANCEL)
+                .build();
+    }
+
+    private static ActivityOptions options(String summary, Duration heartbeat) {
         return ActivityOptions.newBuilder()
-                .setSummary(summary)
+                .setSummary(shorten(summary))
                 .setStartToCloseTimeout(LONGEST_STEP)
-                .setHeartbeatTimeout(HEARTBEAT)
-                .setRetryOptions(retries)
+                .setHeartbeatTimeout(heartbeat)
+                .setRetryOptions(BOUNDED)
                 // A cancelled step must stop its query and remove its staging before the run ends.
                 .setCancellationType(ActivityCancellationType.WAIT_CANCELLATION_COMPLETED)
                 .build();
+    }
+
+    private static String shorten(String summary) {
+        return summary.length() <= MAX_SUMMARY ? summary : summary.substring(0, MAX_SUMMARY) + "...";
     }
 }

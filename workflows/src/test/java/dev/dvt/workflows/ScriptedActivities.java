@@ -16,10 +16,12 @@ final class ScriptedActivities implements RunActivities, ModelActivities {
     private record Fault(String code, boolean retryable, AtomicInteger remaining) {}
 
     final List<String> calls = new CopyOnWriteArrayList<>();
+    final List<String> concluded = new CopyOnWriteArrayList<>();
     final CountDownLatch hangs = new CountDownLatch(1);
-    RunPlan plan;
+    final Map<Integer, RunPlan> pages = new HashMap<>();
+    final CountDownLatch waits = new CountDownLatch(1);
     List<Integer> blockedByDbt = List.of();
-    String hanging = "";
+    volatile String hanging = "";
     String awaitingHang = "";
     private final Map<String, Fault> faults = new HashMap<>();
 
@@ -101,29 +103,39 @@ final class ScriptedActivities implements RunActivities, ModelActivities {
     }
 
     @Override
-    public RunPlan prepare(String run) {
-        return plan;
+    public RunPlan prepare(RunRef run, int from) {
+        return pages.get(from);
     }
 
     @Override
-    public int runPlain(String run) {
+    public void reportWaiting(ModelRef model) {
+        waits.countDown();
+    }
+
+    @Override
+    public void conclude(RunRef run, int exitCode, boolean cancelled) {
+        concluded.add(exitCode + (cancelled ? " cancelled" : ""));
+    }
+
+    @Override
+    public int runPlain(RunRef run) {
         calls.add("dbt");
         return 0;
     }
 
     @Override
-    public boolean runStartHooks(String run) {
+    public boolean runStartHooks(RunRef run) {
         return true;
     }
 
     @Override
-    public List<Integer> runStandard(String run, List<Integer> nodes) {
+    public List<Integer> runStandard(RunRef run, List<Integer> nodes) {
         calls.add("dbt " + nodes);
         return blockedByDbt;
     }
 
     @Override
-    public int finish(String run, boolean cancelled) {
+    public int finish(RunRef run, boolean cancelled) {
         calls.add("finish " + cancelled);
         return 0;
     }

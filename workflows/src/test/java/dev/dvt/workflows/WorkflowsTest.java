@@ -20,13 +20,15 @@ class WorkflowsTest {
     private final TestWorkflowEnvironment temporal = TestWorkflowEnvironment.newInstance();
     private final ScriptedActivities steps = new ScriptedActivities();
 
+    private int positions;
+
     @AfterEach
     void stop() {
         temporal.close();
     }
 
     private WorkflowStub start(RunPlan plan) {
-        steps.plan = plan;
+        steps.pages.put(0, plan);
         Worker worker = temporal.newWorker(
                 "test",
                 WorkerOptions.newBuilder()
@@ -36,24 +38,51 @@ class WorkflowsTest {
         worker.registerWorkflowImplementationTypes(RunWorkflowImpl.class, ModelWorkflowImpl.class);
         worker.registerActivitiesImplementations(steps);
         temporal.start();
+        return startAgain();
+    }
+
+    private WorkflowStub startAgain() {
         WorkflowStub run = temporal.getWorkflowClient()
                 .newUntypedWorkflowStub(
                         "RunWorkflow",
                         WorkflowOptions.newBuilder().setTaskQueue("test").build());
-        run.start("run");
+        run.start(new RunRef("store", "project", "run", 1), 0);
         return run;
     }
 
     private void run(RunPlan.Node... nodes) {
-        start(new RunPlan(false, List.of(nodes), 4, false, true)).getResult(Integer.class);
+        start(new RunPlan(false, List.of(nodes), 4, false, true, 0)).getResult(Void.class);
     }
 
-    private static RunPlan.Node model(String id, Integer... parents) {
-        return new RunPlan.Node(id, List.of(parents));
+    private RunPlan.Node model(String id, Integer... parents) {
+        return new RunPlan.Node(positions++, new RunPlan.Model(id, "project/" + id), List.of(parents));
     }
 
-    private static RunPlan.Node standard(Integer... parents) {
-        return new RunPlan.Node(null, List.of(parents));
+    private RunPlan.Node standard(Integer... parents) {
+        return new RunPlan.Node(positions++, null, List.of(parents));
+    }
+
+    @Test
+    void aLongRunContinuesAsNewWithItsNextPage() {
+        RunPlan first = new RunPlan(false, List.of(model("a")), 4, false, false, 1);
+        steps.pages.put(1, new RunPlan(false, List.of(standard()), 4, false, false, 0));
+        start(first).getResult(Void.class);
+        assertThat(steps.calls).endsWith("verify a", "dbt [1]", "finish false").containsOnlyOnce("finish false");
+        assertThat(steps.concluded).containsExactly("0");
+    }
+
+    @Test
+    void aSecondRunWaitsForTheModelThatTheFirstIsBuilding() throws InterruptedException {
+        steps.hanging = "load a";
+        WorkflowStub first = start(new RunPlan(false, List.of(model("a")), 4, false, false, 0));
+        steps.hangs.await();
+        WorkflowStub second = startAgain();
+        steps.waits.await();
+        assertThat(steps.calls).containsOnlyOnce("compile a");
+        steps.hanging = "";
+        first.getResult(Void.class);
+        second.getResult(Void.class);
+        assertThat(steps.calls).containsSubsequence("verify a", "compile a", "verify a");
     }
 
     @Test
@@ -120,13 +149,14 @@ class WorkflowsTest {
     @Test
     void cancellingWaitsForTheStepsToStopThenWritesTheResults() throws InterruptedException {
         steps.hanging = "load a";
-        WorkflowStub run = start(new RunPlan(false, List.of(model("a"), model("b", 0)), 4, false, false));
+        WorkflowStub run = start(new RunPlan(false, List.of(model("a"), model("b", 0)), 4, false, false, 0));
         steps.hangs.await();
         run.cancel();
-        assertThatThrownBy(() -> run.getResult(Integer.class))
+        assertThatThrownBy(() -> run.getResult(Void.class))
                 .isInstanceOf(WorkflowFailedException.class)
                 .hasCauseInstanceOf(CanceledFailure.class);
         assertThat(steps.calls).endsWith("load a", "stopped load a", "finish true");
+        assertThat(steps.concluded).containsExactly("2 cancelled");
     }
 
     @Test
@@ -134,8 +164,8 @@ class WorkflowsTest {
         steps.hanging = "load a";
         steps.awaitingHang = "compute b";
         steps.fail("compute b", "DVT301", false, 1);
-        start(new RunPlan(false, List.of(model("a"), model("b"), model("c")), 2, true, false))
-                .getResult(Integer.class);
+        start(new RunPlan(false, List.of(model("a"), model("b"), model("c")), 2, true, false, 0))
+                .getResult(Void.class);
         assertThat(steps.calls).endsWith("stopped load a", "finish false").doesNotContain("compile c");
     }
 }

@@ -23,14 +23,14 @@ import org.jspecify.annotations.Nullable;
 public final class Ingest {
     private Ingest() {}
 
-    /**
-     * Every column of the input, so that the model's SQL binds; those that were not fetched are NULL.
-     *
-     * @param extract unread if the read wants no column
-     */
+    /** For an input that the result does not depend on. */
+    public static String emptyQuery(List<Column> columns) {
+        return columns.stream().map(Ingest::nullColumn).collect(joining(", ", "SELECT ", " WHERE false"));
+    }
+
+    /** Every column of the input, so that the model's SQL binds; those that were not fetched are NULL. */
     public static String query(DuckSession session, String label, Plan.Read read, ParquetFile extract) {
-        StringJoiner select = new StringJoiner(
-                ", ", "SELECT ", read.wanted().isEmpty() ? " WHERE false" : " FROM " + extract.scanSql());
+        StringJoiner select = new StringJoiner(", ", "SELECT ", " FROM " + extract.scanSql());
         Map<String, Integer> positions = new HashMap<>();
         read.wanted().forEach(name -> positions.put(name, positions.size()));
         for (Column column : read.columns()) {

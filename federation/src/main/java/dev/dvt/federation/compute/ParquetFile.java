@@ -27,6 +27,10 @@ public record ParquetFile(Path folder) {
         return "read_parquet(" + Duck.pathLiteral(file()) + ", hive_partitioning = false)";
     }
 
+    public long bytes() {
+        return file().toFile().length();
+    }
+
     private Path file() {
         return folder.resolve("rows.parquet");
     }

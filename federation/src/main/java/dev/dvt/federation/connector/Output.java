@@ -2,6 +2,7 @@ package dev.dvt.federation.connector;
 
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Locale;
@@ -50,6 +51,11 @@ public record Output(String name, String type, Map<String, Object> fields, Path 
     /** A path from the profile, made absolute. */
     public Path resolve(String path) {
         String expanded = path.startsWith("~/") ? System.getProperty("user.home") + path.substring(1) : path;
+        if (!Path.of(expanded).isAbsolute() && !Files.isDirectory(projectDirectory)) {
+            throw invalid(
+                    "its path is relative to a project folder that this worker does not share: " + path,
+                    "give an absolute path that all workers share");
+        }
         return projectDirectory.resolve(expanded).normalize();
     }
 

@@ -1,8 +1,11 @@
 package dev.dvt.federation.connector;
 
 import dev.dvt.federation.error.DvtException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,6 +28,7 @@ public final class Step {
     private final List<Interrupter> interrupters = new CopyOnWriteArrayList<>();
     private final List<String> notes = new CopyOnWriteArrayList<>();
     private final AtomicLong rows = new AtomicLong();
+    private final AtomicLong bytes = new AtomicLong();
     private volatile boolean cancelled;
 
     /**
@@ -58,6 +62,28 @@ public final class Step {
         if (cancelled) {
             throw DvtException.cancelled();
         }
+    }
+
+    /** Waits, unless the step is cancelled first. */
+    public void pause(Duration time) {
+        CountDownLatch interrupted = new CountDownLatch(1);
+        try (Subscription _ = onCancel(interrupted::countDown)) {
+            if (interrupted.await(time.toMillis(), TimeUnit.MILLISECONDS)) {
+                throw DvtException.cancelled();
+            }
+        } catch (InterruptedException stopping) {
+            Thread.currentThread().interrupt();
+            throw DvtException.cancelled();
+        }
+    }
+
+    /** Counts the bytes of the files that the step leaves in the store. */
+    public void addBytes(long count) {
+        bytes.addAndGet(count);
+    }
+
+    public long bytes() {
+        return bytes.get();
     }
 
     /** Counts rows as a source gives them out. Targets do not call this. */

@@ -58,6 +58,10 @@ public enum ErrorCode {
     STORAGE_FAILED(900, EXTERNAL, "A local file cannot be read or written, as on a full disk"),
     CANCELLED(901, USER, "The run was cancelled"),
     STEP_LOST(902, EXTERNAL, "The process that ran a step stopped answering"),
+    WORKER_STOPPED(903, TRANSIENT, "A worker was told to stop before its step had finished"),
+    RUN_NOT_FOUND(904, USER, "No such run or schedule is in the store, or it cannot be retried or cancelled"),
+    TEMPORAL_FAILED(905, EXTERNAL, "Temporal cannot be reached or started, or refused the request"),
+    WEBHOOK_FAILED(906, TRANSIENT, "A schedule's webhook cannot be reached, or refused the call"),
     BUG(999, INTERNAL, "A fault in DVT");
 
     private final int number;

@@ -14,6 +14,8 @@ import dev.dvt.federation.planner.Plan;
 import dev.dvt.federation.types.Column;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Reads one input into a Parquet file of the store, once in a run. */
@@ -27,8 +29,8 @@ public record Extraction(Workbench bench, String key, Model.Input input) {
         return ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
     }
 
-    /** Starts the read, unless the table has changed since it was planned. */
-    static Rows open(SourceTable table, Model.Input input, Plan.Read read, Scan.Chunking chunking, Step step) {
+    /** Hands the rows to the reader and closes them, unless the table has changed since it was planned. */
+    <T> T read(SourceTable table, Plan.Read read, Scan.Chunking chunking, Step step, Function<Rows, T> reader) {
         if (!table.columns().equals(read.columns())) {
             throw new DvtException(
                     ErrorCode.SOURCE_CHANGED,
@@ -40,24 +42,42 @@ public record Extraction(Workbench bench, String key, Model.Input input) {
                 .filter(name -> name.equalsIgnoreCase(chunking.column()))
                 .findFirst()
                 .orElse(null);
-        return table.read(
-                new Scan(read.wanted(), read.filter(), new Scan.Chunking(chunkColumn, chunking.rows()), MAX_SLICES),
-                step);
+        String connection = input.address().connection();
+        Optional<Integer> limit = bench.sharedSources() ? bench.connections().readLimit(connection) : Optional.empty();
+        // A lease stands for one connection, so a leased read has one slice.
+        Scan scan = new Scan(
+                read.wanted(),
+                read.filter(),
+                new Scan.Chunking(chunkColumn, chunking.rows()),
+                limit.isPresent() ? 1 : MAX_SLICES);
+        try (ReadLease _ = limit.map(most -> new ReadLease(bench.store(), connection, most, step))
+                        .orElse(null);
+                Rows rows = table.read(scan, step)) {
+            return reader.apply(rows);
+        }
     }
 
     Done run(Supplier<SourceTable> table, Plan.Read read, Scan.Chunking chunking, Step step) {
         return bench.store().once(key, Done.class, folder -> {
             long startedAt = nowMicros();
-            try (DuckSession session = bench.duck().session(step);
-                    Rows rows = open(table.get(), input, read, chunking, step)) {
-                return new Done(startedAt, new ParquetFile(folder).write(session, "read " + input.label(), rows));
+            ParquetFile file = new ParquetFile(folder);
+            try (DuckSession session = bench.duck().session(step)) {
+                long count = read(
+                        table.get(), read, chunking, step, rows -> file.write(session, "read " + input.label(), rows));
+                step.addBytes(file.bytes());
+                return new Done(startedAt, count);
             }
         });
     }
 
     String query(DuckSession session, Plan.Read read) {
-        return Ingest.query(
-                session, input.label(), read, new ParquetFile(bench.store().files(key)));
+        return read.wanted().isEmpty()
+                ? Ingest.emptyQuery(read.columns())
+                : Ingest.query(
+                        session,
+                        input.label(),
+                        read,
+                        new ParquetFile(bench.store().files(key)));
     }
 
     /** Extracts all of the input, and gives a DuckDB query over it. */

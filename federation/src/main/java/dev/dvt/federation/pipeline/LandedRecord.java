@@ -21,18 +21,19 @@ import java.util.Map;
  */
 public record LandedRecord(
         String model, Address address, Publication publication, List<Landing> declared, List<Landed.Declared> landed) {
-    private static final String KEY = "landed";
+    private static final String KEY = "landed/";
 
-    public static List<LandedRecord> all(Store store) {
-        return store.list(KEY).stream()
+    public static List<LandedRecord> all(Store store, String project) {
+        return store.list(KEY + project).stream()
                 .flatMap(key -> store.get(key, LandedRecord.class).stream())
                 .sorted(Comparator.comparing(LandedRecord::model)
                         .thenComparing(record -> record.address().toString()))
                 .toList();
     }
 
-    void save(Store store) {
-        store.put(KEY + "/" + Naming.hash(Json.write(List.of(address.connection(), address.relation()))), this);
+    void save(Store store, String project) {
+        store.put(
+                KEY + project + "/" + Naming.hash(Json.write(List.of(address.connection(), address.relation()))), this);
     }
 
     /** One sentence for each column that is not as it was declared. */

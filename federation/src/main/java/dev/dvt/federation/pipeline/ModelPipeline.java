@@ -21,13 +21,14 @@ import dev.dvt.federation.model.ModelQuery;
 import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.planner.Plan;
-import dev.dvt.federation.store.RunFolder;
 import dev.dvt.federation.store.Store;
 import dev.dvt.federation.types.Column;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
@@ -42,9 +43,27 @@ import org.slf4j.LoggerFactory;
  * finds that mark, so any of them may be repeated, here or in another process.
  */
 public final class ModelPipeline {
+    /**
+     * One try at building a model.
+     *
+     * @param attempt counts {@code dvt retry}
+     * @param round counts the times that the model has started again after another run overtook it
+     */
+    public record Turn(String modelId, int attempt, int round) {
+        private String name() {
+            return Naming.hash(modelId) + "-" + attempt + "-" + round;
+        }
+
+        private String key(Workbench bench) {
+            return bench.key() + "/compile/" + name();
+        }
+    }
+
+    /** @param clock in milliseconds since 1970 */
+    private record Begun(Model model, String folder, long clock) {}
+
     private record Loaded(List<Landing> landings, Publication publication) {}
 
-    private static final String COMPILE = "/compile";
     private static final String DECOMPOSE = "/decompose";
     private static final String COMPUTE = "/compute";
     private static final String LOAD = "/load";
@@ -60,22 +79,59 @@ public final class ModelPipeline {
 
     private final Workbench bench;
     private final Store store;
+    private final Begun begun;
     private final String key;
 
     /** What decompose learnt of each input, which saves its first read from asking again. */
     private final Map<Integer, SourceTable> described = new ConcurrentHashMap<>();
 
+    private final String catalog = "dvt_" + Naming.hash(UUID.randomUUID().toString());
     private boolean ingested;
 
-    /** @param round counts the times that the model has started again after another run overtook it */
-    public ModelPipeline(Workbench bench, String modelId, int round) {
+    private ModelPipeline(Workbench bench, Begun begun) {
         this.bench = bench;
         this.store = bench.store();
-        this.key = RunFolder.key(bench.run()) + "/" + Naming.hash(modelId) + "-" + round;
+        this.begun = begun;
+        this.key = bench.key() + "/" + begun.folder();
     }
 
-    public Model compile(Supplier<Model> compiler) {
-        return store.once(key + COMPILE, Model.class, _ -> compiler.get());
+    /**
+     * The compile step. A later attempt at the run takes over the folder of the attempt before it, with all the marks
+     * in it, if the model compiles to just the same.
+     *
+     * @param clock what {@code now()} gives, unless the model resumes
+     */
+    public static void begin(Workbench bench, Turn turn, Instant clock, Supplier<Model> compiler) {
+        bench.store().once(turn.key(bench), Begun.class, _ -> {
+            Model model = compiler.get();
+            String latest = latestKey(bench, turn.modelId());
+            Begun begun = bench.store()
+                    .get(latest, Begun.class)
+                    .filter(earlier -> turn.round() == 0 && earlier.model().equals(model))
+                    .orElseGet(() -> new Begun(model, turn.name(), clock.toEpochMilli()));
+            bench.store().put(latest, begun);
+            return begun;
+        });
+    }
+
+    /** The pipeline of a turn that has begun. */
+    public static ModelPipeline find(Workbench bench, Turn turn) {
+        return new ModelPipeline(
+                bench, bench.store().mark(turn.key(bench), Begun.class).orElseThrow());
+    }
+
+    /** The model, if the turn has compiled it. */
+    public static Optional<Model> compiled(Workbench bench, Turn turn) {
+        return bench.store().mark(turn.key(bench), Begun.class).map(Begun::model);
+    }
+
+    /** Makes the next attempt start the model from the top. */
+    public static void abandon(Workbench bench, String modelId) {
+        bench.store().delete(latestKey(bench, modelId));
+    }
+
+    private static String latestKey(Workbench bench, String modelId) {
+        return bench.key() + "/latest/" + Naming.hash(modelId);
     }
 
     public Plan decompose(Step step) {
@@ -83,7 +139,7 @@ public final class ModelPipeline {
             Model model = model();
             List<SourceTable> tables = describeInputs(model, step);
             requireChunkColumn(model, tables);
-            Plan plan = bench.planner().plan(model, tables, target(model), bench.clock(), step);
+            Plan plan = bench.planner().plan(model, tables, target(model), clock(), step);
             Plan.Direct direct = plan.direct();
             if (direct != null
                     && bench.connections()
@@ -124,7 +180,16 @@ public final class ModelPipeline {
         }
     }
 
+    /** Verify frees the extracts and the result, so after it only the mark of the load tells. */
+    private boolean isComputed() {
+        return store.mark(key + COMPUTE, Compute.Result.class).isPresent()
+                || store.mark(key + LOAD, Loaded.class).isPresent();
+    }
+
     public void extract(int input, Step step) {
+        if (isComputed()) {
+            return;
+        }
         Model model = model();
         extraction(model, input)
                 .run(() -> table(model, input, step), plan().reads().get(input), model.chunking(), step);
@@ -132,7 +197,7 @@ public final class ModelPipeline {
 
     /** Creates views of the extracts in this process's DuckDB, unless they are there. */
     public synchronized void ingest(Step step) {
-        if (ingested || store.mark(key + COMPUTE, Compute.Result.class).isPresent()) {
+        if (ingested || isComputed()) {
             return;
         }
         Model model = model();
@@ -149,17 +214,31 @@ public final class ModelPipeline {
     }
 
     public void compute(Step step) {
+        if (isComputed()) {
+            return;
+        }
         store.once(key + COMPUTE, Compute.Result.class, folder -> {
             ingest(step);
             ModelQuery query = query(model());
             try (DuckSession session = bench.duck().session(step)) {
-                query.pinClock(session, bench.clock());
-                return Compute.run(
-                        session, query, plan().passedThrough(), target(query.model()), new ParquetFile(folder));
+                query.pinClock(session, clock());
+                ParquetFile file = new ParquetFile(folder);
+                Compute.Result result =
+                        Compute.run(session, query, plan().passedThrough(), target(query.model()), file);
+                step.addRows(result.rows());
+                step.addBytes(file.bytes());
+                return result;
             } finally {
                 dropViews(query);
             }
         });
+    }
+
+    /** Frees what ingest holds in this process, for when compute has run elsewhere. */
+    public synchronized void release() {
+        if (ingested) {
+            dropViews(query(model()));
+        }
     }
 
     private synchronized void dropViews(ModelQuery query) {
@@ -184,12 +263,8 @@ public final class ModelPipeline {
                     .map(landing -> new Column(landing.name(), landing.delivered()))
                     .toList();
             String query = "FROM " + new ParquetFile(store.files(key + COMPUTE)).scanSql();
-            try (Target.Staged staged = stage(
-                    model,
-                    result.landings(),
-                    extractedAt,
-                    new DuckRows(bench.duck(), "read the result", query, columns, step, () -> {}),
-                    step)) {
+            try (Rows rows = new DuckRows(bench.duck(), "read the result", query, columns, step, () -> {});
+                    Target.Staged staged = stage(model, result.landings(), extractedAt, rows, step)) {
                 return new Loaded(result.landings(), staged.publish());
             }
         });
@@ -204,15 +279,21 @@ public final class ModelPipeline {
         if (store.mark(key + LOAD, Loaded.class).isPresent()) {
             return true;
         }
+        if (isComputed()) {
+            return false;
+        }
         Model model = model();
         Plan.Direct direct = requireNonNull(plan().direct());
         Target.Staged staged;
         try {
             long startedAt = Extraction.nowMicros();
-            Model.Input input = model.inputs().get(direct.input());
-            Rows rows =
-                    Extraction.open(table(model, direct.input(), step), input, direct.read(), model.chunking(), step);
-            staged = stage(model, direct.landings(), startedAt, rows, step);
+            staged = extraction(model, direct.input())
+                    .read(
+                            table(model, direct.input(), step),
+                            direct.read(),
+                            model.chunking(),
+                            step,
+                            rows -> stage(model, direct.landings(), startedAt, rows, step));
         } catch (RuntimeException thrown) {
             DvtException failure = DvtException.from(thrown);
             if (failure.code().blame() == Blame.TRANSIENT || NO_FALLBACK.contains(failure.code())) {
@@ -229,15 +310,12 @@ public final class ModelPipeline {
         }
     }
 
-    /** Closes the rows before anything is published, so that no lock on a source is held while one on a target is awaited. */
+    /** Callers close the rows before they publish, so that no lock on a source is held while one on a target is awaited. */
     private Target.Staged stage(Model model, List<Landing> landings, long extractedAt, Rows rows, Step step) {
-        try (rows) {
-            return target(model)
-                    .stage(
-                            new Load(model.target(), landings, bench.run(), extractedAt, model.projectViews()),
-                            rows,
-                            step);
-        }
+        // A model that has started again must not take its earlier publish for this one.
+        String publisher = bench.run() + begun.folder().substring(begun.folder().indexOf('-'));
+        return target(model)
+                .stage(new Load(model.target(), landings, publisher, extractedAt, model.projectViews()), rows, step);
     }
 
     /** Reads the table back, records it, and frees the model's files. Returns how many rows were published. */
@@ -247,7 +325,7 @@ public final class ModelPipeline {
             Loaded loaded = store.mark(key + LOAD, Loaded.class).orElseThrow();
             Optional<Long> computed =
                     store.mark(key + COMPUTE, Compute.Result.class).map(Compute.Result::rows);
-            new Verification(model, loaded.landings(), loaded.publication()).run(target(model), computed, store, step);
+            new Verification(model, loaded.landings(), loaded.publication()).run(target(model), computed, bench, step);
             return loaded.publication().rows();
         });
         IntStream.range(0, model.inputs().size())
@@ -257,7 +335,11 @@ public final class ModelPipeline {
     }
 
     public Model model() {
-        return store.mark(key + COMPILE, Model.class).orElseThrow();
+        return begun.model();
+    }
+
+    private Instant clock() {
+        return Instant.ofEpochMilli(begun.clock());
     }
 
     private Plan plan() {
@@ -265,7 +347,7 @@ public final class ModelPipeline {
     }
 
     private ModelQuery query(Model model) {
-        return new ModelQuery(model, "dvt_" + Naming.hash(key));
+        return new ModelQuery(model, catalog);
     }
 
     private Extraction extraction(Model model, int input) {

@@ -8,14 +8,13 @@ import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.model.Model;
-import dev.dvt.federation.store.Store;
 import java.util.List;
 import java.util.Optional;
 
 /** Checks what stands on the target against what was loaded, and records it. */
 record Verification(Model model, List<Landing> landings, Publication publication) {
     /** @param computedRows empty on the direct path, where only the load has counted */
-    void run(Target target, Optional<Long> computedRows, Store store, Step step) {
+    void run(Target target, Optional<Long> computedRows, Workbench bench, Step step) {
         Landed landed = target.inspect(model.target(), step).orElseThrow(() -> failure("it is gone"));
         Publication standing = landed.publication();
         if (standing != null && !standing.run().equals(publication.run())) {
@@ -27,7 +26,7 @@ record Verification(Model model, List<Landing> landings, Publication publication
             throw failure(expected + " rows were loaded, but it holds: " + landed.rows());
         }
         LandedRecord record = new LandedRecord(model.name(), model.target(), publication, landings, landed.columns());
-        record.save(store);
+        record.save(bench.store(), bench.project());
         landings.stream()
                 .filter(landing -> !landing.pinned())
                 .forEach(landing -> step.note("column " + landing.name() + " lands as " + landing.declaration()

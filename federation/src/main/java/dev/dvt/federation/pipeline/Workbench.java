@@ -4,7 +4,19 @@ import dev.dvt.federation.connector.Connections;
 import dev.dvt.federation.duck.Duck;
 import dev.dvt.federation.planner.Planner;
 import dev.dvt.federation.store.Store;
-import java.time.Instant;
 
-/** What the steps of one run work with. */
-public record Workbench(String run, Instant clock, Store store, Duck duck, Planner planner, Connections connections) {}
+/**
+ * What the steps of one run work with.
+ *
+ * @param key where in the store the run keeps its data
+ * @param sharedSources whether other workers read the same sources, so that limits must be agreed through the store
+ */
+public record Workbench(
+        String project,
+        String run,
+        String key,
+        Store store,
+        Duck duck,
+        Planner planner,
+        Connections connections,
+        boolean sharedSources) {}

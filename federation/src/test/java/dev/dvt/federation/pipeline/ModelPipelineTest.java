@@ -7,11 +7,17 @@ import dev.dvt.federation.connector.Landed;
 import dev.dvt.federation.connector.Landing;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.store.FolderStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -27,6 +33,63 @@ class ModelPipelineTest extends PipelineFixture {
         resumed.load(step);
         assertThat(resumed.verify(step)).isEqualTo(5);
         assertThat(connector.reads).hasValue(2);
+    }
+
+    @Test
+    void aRetryLoadsTheStoredResultUnlessTheModelChangedOrWasAbandoned() {
+        extractAndCompute(compiled(JOIN, "run"));
+        execute("DELETE FROM a WHERE id < 4");
+        finish(compiled(JOIN, "run", 2));
+        assertThat(rows("FROM result")).hasSize(5);
+        assertThat(connector.reads).hasValue(2);
+
+        finish(compiled(JOIN + " -- edited", "run", 3));
+        assertThat(rows("FROM result")).containsExactly("4");
+
+        execute("DELETE FROM a");
+        ModelPipeline.abandon(bench("run"), "result");
+        finish(compiled(JOIN + " -- edited", "run", 4));
+        assertThat(rows("FROM result")).isEmpty();
+    }
+
+    @Test
+    void aRetryAfterVerifyReadsNothingAgain() {
+        finish(compiled(JOIN, "run"));
+        finish(compiled(JOIN, "run", 2));
+        assertThat(connector.reads).hasValue(2);
+    }
+
+    private void finish(ModelPipeline pipeline) {
+        extractAndCompute(pipeline);
+        pipeline.load(step);
+        pipeline.verify(step);
+    }
+
+    @Test
+    void workersOfOneStoreKeepToASourcesLimit() {
+        connector.readLimit = Optional.of(2);
+        AtomicInteger reading = new AtomicInteger();
+        AtomicInteger most = new AtomicInteger();
+        connector.whileStaging = () -> {
+            most.accumulateAndGet(reading.incrementAndGet(), Math::max);
+            step.pause(Duration.ofMillis(100));
+            reading.decrementAndGet();
+        };
+        // Each stops short of publishing, since they all have one target.
+        connector.beforePublishing = () -> {
+            throw DvtException.cancelled();
+        };
+        List<ModelPipeline> pipelines =
+                Stream.generate(() -> compiled("from <a>")).limit(6).toList();
+        pipelines.forEach(pipeline -> pipeline.decompose(step));
+        try (ExecutorService threads = Executors.newCachedThreadPool()) {
+            pipelines.forEach(pipeline -> threads.execute(
+                    () -> assertThatThrownBy(() -> pipeline.transfer(step)).hasMessageContaining("cancelled")));
+        }
+        assertThat(connector.reads).hasValue(6);
+        assertThat(most).hasValueBetween(1, 2);
+        assertThat(new FolderStore(folder).list("leases/" + Naming.hash("testing")))
+                .isEmpty();
     }
 
     @Test
@@ -93,7 +156,8 @@ class ModelPipelineTest extends PipelineFixture {
     @Test
     void verifyRecordsTheColumnsAndFreesTheFiles() throws IOException {
         build(JOIN);
-        LandedRecord record = LandedRecord.all(new FolderStore(folder)).getFirst();
+        LandedRecord record =
+                LandedRecord.all(new FolderStore(folder), "project").getFirst();
         assertThat(record.differences(record.landed())).isEmpty();
         assertThat(record.differences(List.of(new Landed.Declared("id", "text"), new Landed.Declared("more", "int"))))
                 .containsExactly(

@@ -81,16 +81,34 @@ abstract class PipelineFixture {
 
     /** A new pipeline each time, as on another worker. */
     ModelPipeline compiled(String sql, String run) {
+        return compiled(sql, run, 1);
+    }
+
+    Workbench bench(String run) {
+        return new Workbench("project", run, run, new FolderStore(folder), duck, planner, connector, true);
+    }
+
+    ModelPipeline compiled(String sql, String run, int attempt) {
         List<Model.Input> inputs = Stream.of("a", "b")
                 .filter(name -> sql.contains("<" + name + ">"))
                 .map(name -> new Model.Input("tables." + name, "tables", name, address(name)))
                 .toList();
         String bound = sql.replaceAll("<([ab])>", Naming.DUCKDB.qualify(Model.INPUT_CATALOG, "tables", "$1"));
-        ModelPipeline pipeline = new ModelPipeline(
-                new Workbench(run, CLOCK, new FolderStore(folder), duck, planner, connector), "result", 0);
-        pipeline.compile(() -> new Model(
-                "result", "result.sql", bound, inputs, address("result"), true, Scan.Chunking.AUTOMATIC, List.of()));
-        return pipeline;
+        ModelPipeline.Turn turn = new ModelPipeline.Turn("result", attempt, 0);
+        ModelPipeline.begin(
+                bench(run),
+                turn,
+                CLOCK,
+                () -> new Model(
+                        "result",
+                        "result.sql",
+                        bound,
+                        inputs,
+                        address("result"),
+                        true,
+                        Scan.Chunking.AUTOMATIC,
+                        List.of()));
+        return ModelPipeline.find(bench(run), turn);
     }
 
     /** Takes the steps in the workflow's order, into table {@code result}. */

@@ -43,7 +43,9 @@ final class TestingConnector implements Connector, Connections, Target {
     final Map<String, DataType> declared = new HashMap<>();
 
     Function<Filter.Term, Fidelity> fidelity = _ -> Fidelity.EXACT;
+    Optional<Integer> readLimit = Optional.empty();
     Runnable whileStaging = () -> {};
+    Runnable beforePublishing = () -> {};
     Runnable afterPublishing = () -> {};
 
     private final Duck duck;
@@ -142,6 +144,7 @@ final class TestingConnector implements Connector, Connections, Target {
         return new Staged() {
             @Override
             public Publication publish() {
+                beforePublishing.run();
                 if (load.isDue(lastPublication(load.address(), step))) {
                     session.execute("publish", "CREATE OR REPLACE TABLE " + name + " AS FROM " + staging);
                     landed.put(name, load.landings());
@@ -182,6 +185,11 @@ final class TestingConnector implements Connector, Connections, Target {
     @Override
     public Connector connector(String name) {
         return this;
+    }
+
+    @Override
+    public Optional<Integer> readLimit(String name) {
+        return readLimit;
     }
 
     @Override

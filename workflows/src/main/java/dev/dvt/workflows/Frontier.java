@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Which nodes of a run may start, as others end. A node whose parent failed or was skipped never does. */
-final class Schedule {
+final class Frontier {
     private enum State {
         WAITING,
         RUNNING,
@@ -19,7 +19,7 @@ final class Schedule {
     private final List<RunPlan.Node> nodes;
     private final State[] states;
 
-    Schedule(List<RunPlan.Node> nodes) {
+    Frontier(List<RunPlan.Node> nodes) {
         this.nodes = nodes;
         states = new State[nodes.size()];
         Arrays.fill(states, State.WAITING);
@@ -59,7 +59,7 @@ final class Schedule {
     }
 
     private boolean isWaiting(int node, boolean federated) {
-        return states[node] == State.WAITING && (nodes.get(node).modelId() != null) == federated;
+        return states[node] == State.WAITING && (nodes.get(node).model() != null) == federated;
     }
 
     private Stream<Integer> parents(int node) {

@@ -1,0 +1,92 @@
+package dev.dvt.federation.store;
+
+import dev.dvt.federation.error.DvtException;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A local folder that one process has to itself, held by a file lock. It goes when the process closes it, or, if the
+ * process was killed, when the next one starts beside it.
+ */
+public final class ScratchFolder implements AutoCloseable {
+    private static final String LOCK = ".lock";
+
+    private final Path path;
+    private final FileChannel lock;
+
+    private ScratchFolder(Path path, FileChannel lock) {
+        this.path = path;
+        this.lock = lock;
+    }
+
+    /** Empty if a live process holds a folder of that name. */
+    public static Optional<ScratchFolder> take(Path parent, String name) {
+        try {
+            Files.createDirectories(parent);
+            try (Stream<Path> siblings = Files.list(parent)) {
+                for (Path sibling : siblings.filter(Files::isDirectory).toList()) {
+                    tryLock(sibling).ifPresent(ScratchFolder::close);
+                }
+            }
+            Optional<ScratchFolder> own = tryLock(parent.resolve(name));
+            if (own.isPresent()) {
+                Files.createDirectories(own.get().path);
+            }
+            return own;
+        } catch (IOException failure) {
+            throw DvtException.storage("create a folder in", parent, failure);
+        }
+    }
+
+    public static boolean isHeld(Path parent, String name) {
+        if (!Files.isDirectory(parent.resolve(name))) {
+            return false;
+        }
+        try {
+            Optional<ScratchFolder> dead = tryLock(parent.resolve(name));
+            dead.ifPresent(ScratchFolder::close);
+            return dead.isEmpty();
+        } catch (IOException failure) {
+            throw DvtException.storage("read", parent.resolve(name), failure);
+        }
+    }
+
+    private static Optional<ScratchFolder> tryLock(Path folder) throws IOException {
+        FileChannel channel = FileChannel.open(lockFile(folder), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        try {
+            if (channel.tryLock() != null) {
+                return Optional.of(new ScratchFolder(folder, channel));
+            }
+        } catch (OverlappingFileLockException heldHere) {
+            // Closing any channel on the file would drop this process's own lock, so this one stays open.
+            return Optional.empty();
+        }
+        channel.close();
+        return Optional.empty();
+    }
+
+    private static Path lockFile(Path folder) {
+        return folder.resolveSibling(folder.getFileName() + LOCK);
+    }
+
+    public Path path() {
+        return path;
+    }
+
+    @Override
+    public void close() {
+        LocalFiles.deleteTree(path);
+        LocalFiles.deleteTree(lockFile(path));
+        try {
+            lock.close();
+        } catch (IOException failure) {
+            throw DvtException.storage("unlock", path, failure);
+        }
+    }
+}
