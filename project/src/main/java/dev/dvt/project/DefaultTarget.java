@@ -1,5 +1,7 @@
 package dev.dvt.project;
 
+import dev.dvt.federation.connector.Output;
+import dev.dvt.connectors.Engines;
 import dev.dvt.federation.connector.Step;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,9 +22,12 @@ final class DefaultTarget {
         Project project = workspace.project();
         process = project.process(
                 dbt, slot.directory().resolve(DIALECT), project.profile().defaultOutput());
-        // dbt creates it before it connects, and a profile may keep a database file there.
-        Path target = project.targetDirectory();
-        Disk.attempt("create", target, () -> Files.createDirectories(target));
+        // An adapter creates its database file, but not the folder for it.
+        Output output = project.profile().defaultOutput();
+        Engines.find(output.type())
+                .flatMap(engine -> engine.file(output))
+                .map(Path::getParent)
+                .ifPresent(folder -> Disk.attempt("create", folder, () -> Files.createDirectories(folder)));
         mirror = new Mirror(slot, DIALECT, workspace.snapshot(), process);
     }
 

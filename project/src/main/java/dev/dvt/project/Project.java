@@ -241,6 +241,10 @@ public final class Project {
     DbtListener present(DbtListener listener) {
         int threshold = Invocation.LOG_LEVELS.indexOf(invocation.logLevel());
         return event -> {
+            // dbt has said the cause already, and its own log keeps the trace.
+            if (event.name().equals("MainStackTrace") && !invocation.debug()) {
+                return;
+            }
             DbtEvent redacted = event.map(this::redact);
             boolean isResult = List.of("CompiledNode", "ShowNode").contains(event.name());
             if ((event.isData() && !invocation.jsonLog()) || ((event.isData() || isResult) && invocation.quiet())) {
