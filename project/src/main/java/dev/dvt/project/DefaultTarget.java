@@ -1,7 +1,7 @@
 package dev.dvt.project;
 
-import dev.dvt.federation.connector.Output;
 import dev.dvt.connectors.Engines;
+import dev.dvt.federation.connector.Output;
 import dev.dvt.federation.connector.Step;
 import java.nio.file.Files;
 import java.nio.file.Path;
