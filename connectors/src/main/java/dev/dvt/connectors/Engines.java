@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.dvt.connectors.duckdb.DuckDbEngine;
 import dev.dvt.connectors.folder.FolderEngine;
+import dev.dvt.connectors.mysql.MySqlEngine;
 import dev.dvt.connectors.postgres.PostgresEngine;
 import dev.dvt.connectors.sqlite.SqliteEngine;
 import dev.dvt.federation.connector.Engine;
@@ -17,7 +18,7 @@ import java.util.Optional;
 public final class Engines {
     private static final List<Engine> ALL = List.of(
             // One line for each engine.
-            new PostgresEngine(), new DuckDbEngine(), new FolderEngine(), new SqliteEngine());
+            new PostgresEngine(), new DuckDbEngine(), new FolderEngine(), new MySqlEngine(), new SqliteEngine());
 
     private Engines() {}
 

@@ -1,0 +1,107 @@
+package dev.dvt.connectors.mysql;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.mariadb.jdbc.export.Prepare;
+
+/** What the server says of its tables. */
+final class Catalog {
+    /** A condition on TABLE_SCHEMA that spares MariaDB from opening its own tables in a search of every schema. */
+    static final String USER_SCHEMAS =
+            "TABLE_SCHEMA NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')";
+
+    /** @param engine null for a view */
+    record Entry(String type, @Nullable String engine, String comment) {
+        boolean isView() {
+            return type.endsWith("VIEW");
+        }
+    }
+
+    /** @param collation null unless the column holds characters */
+    record Field(String name, Declaration type, @Nullable String collation, boolean nullable, boolean generated) {
+        String characterSet() {
+            return collation == null ? "binary" : collation.replaceFirst("_.*", "");
+        }
+    }
+
+    private static final Pattern GENERATED = Pattern.compile("(VIRTUAL|STORED) GENERATED");
+
+    private Catalog() {}
+
+    static Optional<Entry> entry(Session session, TableName table) throws SQLException {
+        return session
+                .query(
+                        "SELECT TABLE_TYPE, ENGINE, TABLE_COMMENT FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?",
+                        row -> new Entry(row.getString(1), row.getString(2), requireNonNullElse(row.getString(3), "")),
+                        table.schema(),
+                        table.name())
+                .stream()
+                .findFirst();
+    }
+
+    /** The columns that {@code SELECT *} gives. */
+    static List<Field> fields(Session session, TableName table) throws SQLException {
+        List<Field> fields = session.query("SHOW FULL COLUMNS FROM " + table.sql(), Catalog::visibleField).stream()
+                .flatMap(Optional::stream)
+                .toList();
+        boolean mayHaveJson = session.dialect().isMariaDb() && fields.stream().anyMatch(Catalog::mayBeJson);
+        return mayHaveJson ? withJson(session, table, fields) : fields;
+    }
+
+    static List<Mapping> mappings(Session session, TableName table) throws SQLException {
+        List<Field> fields = fields(session, table);
+        boolean view = entry(session, table).filter(Entry::isView).isPresent();
+        Dialect dialect = session.dialect();
+        return fields.stream().map(field -> Mapping.of(field, view, dialect)).toList();
+    }
+
+    private static Optional<Field> visibleField(ResultSet row) throws SQLException {
+        String extra = requireNonNullElse(row.getString("Extra"), "");
+        if (extra.contains("INVISIBLE")) {
+            return Optional.empty();
+        }
+        return Optional.of(new Field(
+                row.getString("Field"),
+                Declaration.parse(row.getString("Type")),
+                row.getString("Collation"),
+                row.getString("Null").equals("YES"),
+                GENERATED.matcher(extra).find()));
+    }
+
+    private static boolean mayBeJson(Field field) {
+        return field.type().base().equals("longtext") && "utf8mb4_bin".equals(field.collation());
+    }
+
+    /** MariaDB's JSON is a longtext with a check, and only a result's metadata tells it from other text. */
+    private static List<Field> withJson(Session session, TableName table, List<Field> fields) throws SQLException {
+        String names =
+                fields.stream().map(field -> TableName.quote(field.name())).collect(joining(", "));
+        Prepare prepared = session.prepare("SELECT " + names + " FROM " + table.sql());
+        session.release(prepared);
+        List<Field> typed = new ArrayList<>(fields);
+        for (int index = 0; index < fields.size(); index++) {
+            Field field = fields.get(index);
+            String reported = prepared.getColumns()[index].getColumnTypeName(
+                    session.driver().getContext().getConf());
+            if (mayBeJson(field) && reported.equals("JSON")) {
+                typed.set(
+                        index,
+                        new Field(
+                                field.name(),
+                                Declaration.parse("json"),
+                                field.collation(),
+                                field.nullable(),
+                                field.generated()));
+            }
+        }
+        return typed;
+    }
+}

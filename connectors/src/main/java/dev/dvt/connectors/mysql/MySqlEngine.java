@@ -1,0 +1,46 @@
+package dev.dvt.connectors.mysql;
+
+import dev.dvt.federation.connector.Connector;
+import dev.dvt.federation.connector.Engine;
+import dev.dvt.federation.connector.Output;
+import dev.dvt.federation.duck.Duck;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** MySQL and MariaDB. One driver serves both, and the server, not the profile's type, decides the dialect. */
+public final class MySqlEngine implements Engine {
+    @Override
+    public Set<String> types() {
+        return Set.of("mysql", "mysql5", "mariadb");
+    }
+
+    @Override
+    public Connector connect(Output output, Duck duck) {
+        return new MySqlConnector(new Server(output, output.requiredText("schema", "database")));
+    }
+
+    @Override
+    public Optional<String> schema(Output output) {
+        return output.text("schema", "database");
+    }
+
+    /** The adapter fails on import under any later dbt. */
+    @Override
+    public List<String> dbtRequirements(Output output) {
+        return List.of("dbt-core~=1.7.0", "dbt-mysql~=1.7.0");
+    }
+
+    @Override
+    public Map<String, Object> dbtFields(Output output) {
+        Map<String, Object> fields = new LinkedHashMap<>(output.fields());
+        fields.remove("database");
+        schema(output).ifPresent(schema -> fields.put("schema", schema));
+        output.text("unix_socket")
+                .ifPresent(
+                        path -> fields.put("unix_socket", output.resolve(path).toString()));
+        return fields;
+    }
+}

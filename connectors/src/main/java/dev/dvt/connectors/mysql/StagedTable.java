@@ -1,0 +1,174 @@
+package dev.dvt.connectors.mysql;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.dvt.federation.connector.Load;
+import dev.dvt.federation.connector.Publication;
+import dev.dvt.federation.connector.Rows;
+import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.connector.Target;
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.names.Naming;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A load's own table and connection. The connection holds a named lock that bears the table's name, so a staging table
+ * whose lock is free belongs to a dead load.
+ */
+final class StagedTable implements Target.Staged {
+    private static final Logger LOG = LoggerFactory.getLogger(StagedTable.class);
+
+    /** Follows the staging name in the name of the table that a swap has replaced. */
+    static final String REPLACED = "_old";
+
+    /** How long a publish waits for a rival, and how long a frozen one can hold others up. */
+    private static final int PUBLISH_LOCK_SECONDS = 60;
+
+    private final Server server;
+    private final Load load;
+    private final Session session;
+    private final TableName target;
+    private final TableName staging;
+    private long rows;
+    private boolean closed;
+
+    StagedTable(Server server, Load load, Step step) {
+        this.server = server;
+        this.load = load;
+        target = server.tableName(load.address());
+        staging = target.sibling(Naming.newStagingName(load.address().relation()));
+        session = new Session(server.openForLoading(), step);
+    }
+
+    void fill(Rows source) {
+        try {
+            lock(staging.name());
+            sweep(session);
+            create();
+            rows = new Loader(session, load, staging).fill(source);
+        } catch (SQLException failure) {
+            // The staging table's only checks are those of its JSON columns.
+            throw Errors.code(failure) == ErrorCode.ROWS_REJECTED
+                    ? Errors.coded(ErrorCode.UNLANDABLE_VALUE, "load " + load.address(), failure)
+                    : Errors.of("load " + load.address(), failure, session.step());
+        }
+    }
+
+    private void create() throws SQLException {
+        String encoding = " DEFAULT CHARSET = utf8mb4";
+        String sql = load.landings().stream()
+                        .map(landing -> TableName.quote(landing.name()) + " " + landing.declaration() + " NULL")
+                        .collect(joining(", ", "CREATE TABLE " + staging.sql() + " (", ")"))
+                + " ENGINE = InnoDB ROW_FORMAT = DYNAMIC" + encoding + " COLLATE = "
+                + session.dialect().exactCollation();
+        if (session.texts("SELECT 1 FROM information_schema.SCHEMATA WHERE SCHEMA_NAME = ?", target.schema())
+                .isEmpty()) {
+            session.execute("CREATE DATABASE IF NOT EXISTS " + TableName.quote(target.schema()) + encoding);
+        }
+        try {
+            session.execute(sql);
+        } catch (SQLException failure) {
+            if (failure.getErrorCode() != Errors.ROW_TOO_LARGE) {
+                throw failure;
+            }
+            // InnoDB refuses a table for its widest possible row. Without this it refuses only a row that is too wide.
+            session.execute("SET innodb_strict_mode = 0");
+            session.execute(sql);
+        }
+    }
+
+    @Override
+    public Publication publish() {
+        // Names may ignore case on this server, and a lock too many does no harm.
+        String lock = Naming.RESERVED_PREFIX + Naming.hash(target.sql().toLowerCase(Locale.ROOT));
+        try {
+            session.execute("SET wait_timeout = " + PUBLISH_LOCK_SECONDS);
+            lock(lock);
+            Optional<Publication> last = Publications.find(session, target);
+            if (!load.isDue(last)) {
+                return last.orElseThrow();
+            }
+            Publication publication = load.publication(rows);
+            List<TableName> projectViews =
+                    load.projectViews().stream().map(server::tableName).toList();
+            new Publisher(session, load, staging, target, projectViews).publish(publication);
+            return publication;
+        } catch (SQLException failure) {
+            throw Errors.of("publish " + load.address(), failure, session.step());
+        } finally {
+            quietly(cleaner -> cleaner.number("SELECT RELEASE_LOCK(?)", lock));
+        }
+    }
+
+    private void lock(String name) throws SQLException {
+        if (session.number("SELECT GET_LOCK(?, ?)", name, PUBLISH_LOCK_SECONDS) != 1) {
+            session.step().throwIfCancelled();
+            throw new DvtException(
+                    ErrorCode.BUSY,
+                    "Cannot publish " + load.address() + ", another load holds its lock",
+                    "run it again once the other has ended");
+        }
+    }
+
+    /** Drops this load's tables and those of dead loads. One that cannot be dropped now is left for the next load. */
+    private void sweep(Session sweeper) throws SQLException {
+        String prefix = Naming.stagingPrefix(load.address().relation());
+        List<String> drops = sweeper.query(
+                """
+                SELECT TABLE_NAME, TABLE_TYPE FROM information_schema.TABLES
+                WHERE TABLE_SCHEMA = ? AND TABLE_NAME LIKE ?
+                AND (REPLACE(TABLE_NAME, ?, '') = ? OR IS_FREE_LOCK(REPLACE(TABLE_NAME, ?, '')))""",
+                row -> (row.getString(2).equals("VIEW") ? "DROP VIEW" : "DROP TABLE") + " IF EXISTS "
+                        + target.sibling(row.getString(1)).sql(),
+                target.schema(),
+                prefix.replace("_", "\\_") + "%",
+                REPLACED,
+                staging.name(),
+                REPLACED);
+        for (String drop : drops) {
+            try {
+                sweeper.execute(drop);
+            } catch (SQLException failure) {
+                LOG.debug("Cannot drop a staging table", failure);
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        Server.Work<Boolean> cleanUp = cleaner -> {
+            sweep(cleaner);
+            return true;
+        };
+        boolean swept = quietly(cleanUp);
+        try {
+            session.connection().close();
+            if (!swept) {
+                server.call("clean up " + load.address(), new Step(), cleanUp);
+            }
+        } catch (SQLException | DvtException failure) {
+            LOG.debug("Cannot clean up after a load", failure);
+        }
+    }
+
+    /** Works on this load's connection even after cancellation, and says whether that succeeded. */
+    private boolean quietly(Server.Work<?> work) {
+        try {
+            work.on(new Session(session.connection(), new Step()));
+            return true;
+        } catch (SQLException failure) {
+            LOG.debug("Cannot clean up after a load", failure);
+            return false;
+        }
+    }
+}
