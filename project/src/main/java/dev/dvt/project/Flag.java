@@ -139,19 +139,19 @@ enum Flag {
     private final Arity arity;
     private final Use use;
     private final String verbs;
-    private final List<String> aliases;
+    private final String aliases;
 
     Flag(Arity arity, Use use, String verbs, String... aliases) {
         this.arity = arity;
         this.use = use;
         this.verbs = verbs;
-        this.aliases = List.of(aliases);
+        this.aliases = String.join(" ", aliases);
     }
 
     /** Finds a flag by any of its spellings, the {@code --no-} form included. */
     static Optional<Flag> find(String word) {
         return Arrays.stream(values())
-                .filter(flag -> flag.spelling().equals(word) || flag.aliases.contains(word) || flag.isNegation(word))
+                .filter(flag -> flag.spelling().equals(word) || isAmong(word, flag.aliases) || flag.isNegation(word))
                 .findFirst();
     }
 
@@ -180,7 +180,11 @@ enum Flag {
     }
 
     boolean appliesTo(String verb) {
-        return verbs.isEmpty() || (" " + verbs + " ").contains(" " + verb + " ");
+        return verbs.isEmpty() || isAmong(verb, verbs);
+    }
+
+    private static boolean isAmong(String word, String words) {
+        return !word.isEmpty() && List.of(words.split(" ", -1)).contains(word);
     }
 
     /** The variables that stand for the flag, the one that wins first. */

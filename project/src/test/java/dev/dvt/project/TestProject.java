@@ -1,5 +1,7 @@
 package dev.dvt.project;
 
+import java.util.Set;
+
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
@@ -50,7 +52,7 @@ final class TestProject implements MirrorInputs, DbtListener {
     }
 
     PreparedRun prepare(String... words) {
-        return open(words).prepare("run-1", this, this, new Step());
+        return open(words).prepare("run-1", Set.of(), this, this, new Step());
     }
 
     int execute(String... words) {

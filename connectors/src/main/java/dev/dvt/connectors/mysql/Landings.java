@@ -143,7 +143,7 @@ final class Landings {
         List<Integer> widestFirst = IntStream.range(0, types.size())
                 .filter(index -> SIZED_STRINGS.contains(types.get(index).base()))
                 .boxed()
-                .sorted(Comparator.comparing(index -> -bytes.apply(types.get(index))))
+                .sorted(Comparator.comparingLong(index -> -bytes.apply(types.get(index))))
                 .toList();
         for (int index : widestFirst) {
             Declaration type = types.get(index);

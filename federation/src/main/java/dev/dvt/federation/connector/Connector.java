@@ -3,6 +3,9 @@ package dev.dvt.federation.connector;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Address;
+import dev.dvt.federation.names.Relation;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One output, as source and as target. It is shared between threads, holds no file open between steps, and throws only
@@ -14,6 +17,19 @@ public interface Connector extends AutoCloseable {
 
     /** Looks a table up in the catalog. A missing one is {@link ErrorCode#TABLE_NOT_FOUND}. */
     SourceTable table(Address address, Step step);
+
+    /** The tables and views of a schema, sorted, without DVT's own. Null means the output's own schema. */
+    default List<Relation> tables(@Nullable String schema, Step step) {
+        throw new UnsupportedOperationException();
+    }
+
+    /**
+     * Runs a user's statements, in the engine's dialect, in a session that nothing else uses afterwards. Names without a
+     * schema resolve as they do for the engine's dbt adapter. A statement that cannot run in a transaction works too.
+     */
+    default Answer execute(String sql, int maxRows, Step step) {
+        throw new UnsupportedOperationException();
+    }
 
     Target target();
 
