@@ -9,8 +9,6 @@ import io.temporal.activity.Activity;
 import io.temporal.activity.ActivityExecutionContext;
 import io.temporal.client.ActivityCompletionException;
 import io.temporal.failure.ApplicationFailure;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -158,9 +156,7 @@ final class StepRunner {
     private ApplicationFailure failure(DvtException error) {
         RunSession open = session;
         UnaryOperator<String> redact = open == null ? text -> text : open.project()::redact;
-        StringWriter trace = new StringWriter();
-        error.printStackTrace(new PrintWriter(trace));
-        LOG.warn("{} {} failed: {}", name, subject, redact.apply(trace.toString()));
+        LOG.warn("{} {} failed", name, subject, error);
         Failure whole = Failure.of(error, redact);
         if (open != null) {
             open.ledger().keep(whole);

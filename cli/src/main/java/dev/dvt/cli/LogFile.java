@@ -1,6 +1,9 @@
 package dev.dvt.cli;
 
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.project.Project;
+import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -8,23 +11,35 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.logging.Handler;
 import java.util.logging.Level;
-import java.util.logging.LogManager;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code logs/dvt.log}: each step's time and each failure's stack trace, with secrets removed. No library logs to the console. */
 final class LogFile extends Handler {
     private static final long MAX_BYTES = 10 << 20;
 
+    static {
+        System.setProperty("java.util.logging.manager", LastingLogManager.class.getName());
+    }
+
     /** Held, because a logger that is collected loses its level. */
     private static final Logger OWN = Logger.getLogger("dev.dvt");
 
-    private static final Logger STEP_FAILURES = Logger.getLogger("io.temporal.internal.activity");
+    /** They warn of each failed step and workflow, which StepRunner has logged, and of a feature that servers may lack. */
+    private static final List<Logger> REPETITIVE = Stream.of(
+                    "io.temporal.internal.activity",
+                    "io.temporal.internal.sync.WorkflowExecutionHandler",
+                    "io.temporal.internal.worker.HeartbeatManager")
+            .map(Logger::getLogger)
+            .toList();
 
     private final @Nullable Path file;
     private final UnaryOperator<String> redact;
@@ -38,7 +53,8 @@ final class LogFile extends Handler {
 
     /** Drops all that is logged until a project's log is opened. */
     static void silence() {
-        LogManager.getLogManager().reset();
+        Logger root = Logger.getLogger("");
+        Arrays.stream(root.getHandlers()).forEach(root::removeHandler);
     }
 
     /** @param echo where to print the log as well, for {@code --debug} */
@@ -48,7 +64,7 @@ final class LogFile extends Handler {
                 echo == null ? Level.INFO : Level.FINE);
     }
 
-    /** A worker's log is its standard output. */
+    /** A worker's log is its standard output, where only a fault in DVT gets a stack trace. */
     static void toConsole(Console console, UnaryOperator<String> redact) {
         install(new LogFile(null, redact, console), Level.INFO);
     }
@@ -59,15 +75,19 @@ final class LogFile extends Handler {
         root.setLevel(Level.WARNING);
         root.addHandler(handler);
         OWN.setLevel(own);
-        // StepRunner has logged each of these failures already.
-        STEP_FAILURES.setLevel(Level.SEVERE);
+        REPETITIVE.forEach(logger -> logger.setLevel(Level.SEVERE));
     }
 
     @Override
     public synchronized void publish(LogRecord record) {
         StringWriter text = new StringWriter().append(record.getMessage());
-        if (record.getThrown() != null) {
-            record.getThrown().printStackTrace(new PrintWriter(text.append('\n')));
+        Throwable thrown = record.getThrown();
+        if (file == null && thrown instanceof DvtException coded && coded.code() != ErrorCode.BUG) {
+            text.append(": " + coded.code().id() + " " + coded.getMessage() + " (hint: " + coded.hint() + ")");
+        } else if (file == null && thrown instanceof StatusRuntimeException refusal) {
+            text.append(": " + refusal.getMessage());
+        } else if (thrown != null) {
+            thrown.printStackTrace(new PrintWriter(text.append('\n')));
         }
         String message = redact.apply(text.toString().stripTrailing());
         if (echo != null) {
