@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param arguments every flag in force, spelled out, so that another process needs none of the submitter's variables
  * @param origin the project's folder on the submitter's machine, which relative paths in a profile start from
  * @param snapshot the digest of the project's files, which lie beside this record; null for an embedded run
+ * @param queue the task queue of the workers that were chosen for it; null for an embedded run
  * @param startedAt in milliseconds since 1970
  */
 public record RunRequest(
@@ -20,13 +21,14 @@ public record RunRequest(
         List<String> arguments,
         String origin,
         @Nullable String snapshot,
+        @Nullable String queue,
         long startedAt) {
     public boolean submitted() {
         return snapshot != null;
     }
 
     /** Stores the command with a snapshot of the project under the key, unless the key is taken. */
-    public static RunRequest snapshot(Project project, Store store, String key) {
+    public static RunRequest snapshot(Project project, String queue, Store store, String key) {
         return store.once(
                 key,
                 RunRequest.class,
@@ -35,6 +37,7 @@ public record RunRequest(
                         Submission.arguments(project),
                         project.directory().toString(),
                         Archive.pack(Submission.files(project), folder),
+                        queue,
                         System.currentTimeMillis()));
     }
 
@@ -46,6 +49,7 @@ public record RunRequest(
                         project.invocation().verb(),
                         project.invocation().explicitArguments(),
                         project.directory().toString(),
+                        null,
                         null,
                         System.currentTimeMillis()));
     }

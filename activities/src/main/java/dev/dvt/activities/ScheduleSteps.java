@@ -42,7 +42,12 @@ public record ScheduleSteps(Host host) implements ScheduledWorkflow.Activities {
             store.once(new RunLedger(store, run).requestKey(), RunRequest.class, folder -> {
                 Archive.copy(store.files(schedule.key()), folder);
                 return new RunRequest(
-                        applied.verb(), applied.arguments(), applied.origin(), applied.snapshot(), firedAt);
+                        applied.verb(),
+                        applied.arguments(),
+                        applied.origin(),
+                        applied.snapshot(),
+                        applied.queue(),
+                        firedAt);
             });
             return run;
         });

@@ -29,7 +29,7 @@ class RunsTest {
                 .once(
                         ledger.requestKey(),
                         RunRequest.class,
-                        _ -> new RunRequest("run", List.of(), "", snapshot, started.toEpochMilli()));
+                        _ -> new RunRequest("run", List.of(), "", snapshot, null, started.toEpochMilli()));
         return ledger;
     }
 
@@ -44,7 +44,7 @@ class RunsTest {
                 .once(
                         retried.nextAttempt().requestKey(),
                         RunRequest.class,
-                        _ -> new RunRequest("run", List.of(), "", null, NOW.toEpochMilli()));
+                        _ -> new RunRequest("run", List.of(), "", null, null, NOW.toEpochMilli()));
         RunLedger recent = run(runs, 6, null);
         runs.sweepExpired(NOW);
         assertThat(runs.ids())

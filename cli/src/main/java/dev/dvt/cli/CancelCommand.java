@@ -11,14 +11,14 @@ final class CancelCommand {
     private CancelCommand() {}
 
     static int run(Command command) {
-        String queue = command.takeQueue();
+        command.takeStore();
         String id = command.words()
                 .takeOperand()
                 .orElseThrow(() -> Words.usage("Cannot tell which run to cancel", "name one that dvt status lists"));
         try (Workspace workspace = command.open()) {
             RunLedger ledger = workspace.require(id);
             Console console = command.console();
-            if (!StatusCommand.isRunning(workspace, ledger, queue)) {
+            if (!StatusCommand.isRunning(workspace, ledger)) {
                 console.info("Note", "Nothing to cancel: run " + id + " has ended");
             } else if (!ledger.request().orElseThrow().submitted()) {
                 throw new DvtException(
@@ -26,7 +26,7 @@ final class CancelCommand {
                         "Cannot cancel a run that another dvt command runs itself: " + id,
                         "press Ctrl-C there");
             } else {
-                RemoteTemporal temporal = new RemoteTemporal(workspace.shell().environment(), queue);
+                RemoteTemporal temporal = workspace.temporal(ledger);
                 RunHandle.Outcome outcome = temporal.call(() -> cancel(temporal.find(ledger.run()), console));
                 console.info(
                         "Note",

@@ -67,6 +67,9 @@ final class Follower {
                 journal.readProgress(true, report);
                 journal.readNew(report);
                 new Artifacts(ledger).download(workspace.project().targetDirectory());
+                if (outcome.join() instanceof RunHandle.Outcome.Cancelled) {
+                    console.warn("Note", "Run " + id + " was cancelled. To finish it: dvt retry " + id);
+                }
                 return EmbeddedRun.exitCode(outcome.join(), ledger, console);
             }
         });

@@ -31,9 +31,10 @@ final class Help {
             new Flag("-f --full-refresh", "", "Rebuild incremental models"));
 
     private static final Flag DETACH = new Flag("--detach", "", "Print the run's id, and return at once");
-    private static final List<Flag> TEMPORAL = List.of(
-            new Flag("--store", "DIR|URL", "A shared folder or s3://bucket/prefix (DVT_STORE)"),
-            new Flag("--task-queue", "NAME", "Temporal's task queue; dvt by default (DVT_TASK_QUEUE)"));
+    private static final Flag STORE =
+            new Flag("--store", "DIR|URL", "A shared folder or s3://bucket/prefix (DVT_STORE)");
+    private static final List<Flag> TEMPORAL =
+            List.of(STORE, new Flag("--task-queue", "NAME", "Temporal's task queue; dvt by default (DVT_TASK_QUEUE)"));
     private static final List<Flag> WORKER = List.of(
             new Flag("--profiles-dir", "DIR", "The folder of the profiles.yml with the worker's credentials"),
             new Flag("--scratch-dir", "DIR", "Local room for projects, spills and copies (DVT_SCRATCH_DIR)"),
@@ -65,8 +66,8 @@ final class Help {
                     "submit",
                     "[VERB]: hand run, build, seed, test or snapshot to the workers",
                     List.of(PROJECT, SELECTION, BUILDING, TEMPORAL, List.of(DETACH))),
-            new Verb("status", "[RUN]: list the runs, or follow one", List.of(PROJECT, TEMPORAL)),
-            new Verb("cancel", "RUN: stop a submitted run, and clean up", List.of(PROJECT, TEMPORAL)),
+            new Verb("status", "[RUN]: list the runs, or follow one", List.of(PROJECT, List.of(STORE))),
+            new Verb("cancel", "RUN: stop a submitted run, and clean up", List.of(PROJECT, List.of(STORE))),
             new Verb("schedule", "apply, list, or pause, resume or trigger NAME", List.of(PROJECT, TEMPORAL)),
             new Verb("worker", "Run steps for a Temporal server until stopped", List.of(TEMPORAL, WORKER)),
             new Verb(

@@ -1,5 +1,7 @@
 package dev.dvt.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dvt.activities.RunLedger;
 import dev.dvt.activities.RunRequest;
 import dev.dvt.federation.error.DvtException;
@@ -13,7 +15,7 @@ final class RetryCommand {
 
     static int run(Command command) {
         boolean detach = command.words().takeFlag("--detach");
-        String queue = command.takeQueue();
+        Optional<String> queue = command.words().takeValue("--task-queue");
         Optional<String> named = command.words().takeOperand();
         RunRef run;
         RunRequest request;
@@ -26,6 +28,9 @@ final class RetryCommand {
             Optional<RunLedger> last = named.isPresent()
                     ? Optional.of(workspace.require(id))
                     : workspace.runs().find(id);
+            if (last.isEmpty()) {
+                requireSameStore(workspace, id);
+            }
             if (last.isEmpty()
                     || last.get().end().filter(end -> end.exitCode() == 0).isPresent()) {
                 command.console()
@@ -35,7 +40,7 @@ final class RetryCommand {
                                         + (last.isEmpty() ? " succeeded, or has expired" : " succeeded"));
                 return 0;
             }
-            if (StatusCommand.isRunning(workspace, last.get(), queue)) {
+            if (StatusCommand.isRunning(workspace, last.get())) {
                 throw stillRunning(last.get().run());
             }
             run = last.get().nextAttempt().run();
@@ -49,8 +54,22 @@ final class RetryCommand {
             RunLedger ledger = new RunLedger(workspace.runs().store(), run);
             command.console().info("Note", "Retrying run " + run.id());
             return request.submitted()
-                    ? SubmitCommand.submit(workspace, ledger, queue, detach, command.console())
+                    ? SubmitCommand.submit(
+                            workspace, ledger, queue.orElse(requireNonNull(request.queue())), detach, command.console())
                     : EmbeddedRun.run(workspace, ledger, command.console());
+        }
+    }
+
+    /** A run that lies in another store must not pass for one that succeeded. */
+    private static void requireSameStore(Workspace workspace, String id) {
+        Optional<String> other = workspace
+                .lastStore()
+                .filter(store -> !store.equals(workspace.runs().location()));
+        if (other.isPresent()) {
+            throw new DvtException(
+                    ErrorCode.RUN_NOT_FOUND,
+                    "Cannot retry run " + id + ", it was started with another store: " + other.get(),
+                    "name that one with --store");
         }
     }
 

@@ -73,7 +73,7 @@ record ScheduleCommand(Workspace workspace, Schedules schedules, Console console
             List<String> earlier = store.list(key(setting.name()));
             String version =
                     key(setting.name()) + "/" + workspace.runs().newRun().id();
-            RunRequest.snapshot(commands.get(index), store, version);
+            RunRequest.snapshot(commands.get(index), schedules.queue(), store, version);
             boolean created = schedules.apply(
                     setting,
                     new ScheduleRef(

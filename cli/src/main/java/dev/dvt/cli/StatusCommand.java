@@ -14,17 +14,17 @@ final class StatusCommand {
     private StatusCommand() {}
 
     static int run(Command command) {
-        String queue = command.takeQueue();
+        command.takeStore();
         Optional<String> named = command.words().takeOperand();
         try (Workspace workspace = command.open()) {
             Console console = command.console();
             if (named.isEmpty()) {
-                list(workspace, queue, console);
+                list(workspace, console);
                 return 0;
             }
             RunLedger ledger = workspace.require(named.get());
             if (ledger.request().orElseThrow().submitted()) {
-                RemoteTemporal temporal = new RemoteTemporal(workspace.shell().environment(), queue);
+                RemoteTemporal temporal = workspace.temporal(ledger);
                 if (ledger.end().isEmpty()) {
                     temporal.hasWorker();
                 }
@@ -33,7 +33,7 @@ final class StatusCommand {
                                 console.info("Note", "Run " + ledger.run().id() + ": " + link));
                 return new Follower(workspace, ledger, temporal, console).follow(temporal.find(ledger.run()));
             }
-            console.data(line(workspace, ledger, queue));
+            console.data(line(workspace, ledger));
             ledger.results().values().stream()
                     .filter(NodeResult::failed)
                     .forEach(result -> console.data(result.uniqueId() + ": " + result.message()));
@@ -41,7 +41,7 @@ final class StatusCommand {
         }
     }
 
-    private static void list(Workspace workspace, String queue, Console console) {
+    private static void list(Workspace workspace, Console console) {
         List<String> ids = workspace.runs().ids();
         List<RunLedger> runs = ids.reversed().stream()
                 .limit(LISTED)
@@ -51,17 +51,17 @@ final class StatusCommand {
                 runs.isEmpty()
                         ? "The store holds no run of this project"
                         : row("RUN", "COMMAND", "WHERE", "ATTEMPT", "STATE"));
-        runs.forEach(run -> console.data(line(workspace, run, queue)));
+        runs.forEach(run -> console.data(line(workspace, run)));
         if (ids.size() > LISTED) {
             console.data("and " + (ids.size() - LISTED) + " older");
         }
     }
 
-    private static String line(Workspace workspace, RunLedger ledger, String queue) {
+    private static String line(Workspace workspace, RunLedger ledger) {
         RunRequest request = ledger.request().orElseThrow();
         String state = ledger.end()
                 .map(end -> end.cancelled() ? "cancelled" : end.exitCode() == 0 ? "succeeded" : "failed")
-                .orElseGet(() -> isRunning(workspace, ledger, queue) ? "running" : "killed");
+                .orElseGet(() -> isRunning(workspace, ledger) ? "running" : "killed");
         return row(
                 ledger.run().id(),
                 request.verb(),
@@ -74,16 +74,15 @@ final class StatusCommand {
         return "%-26s%-10s%-10s%-9s%s".formatted(run, verb, where, attempt, state);
     }
 
-    static boolean isRunning(Workspace workspace, RunLedger ledger, String queue) {
+    static boolean isRunning(Workspace workspace, RunLedger ledger) {
         if (ledger.end().isPresent()) {
             return false;
         }
         if (!ledger.request().orElseThrow().submitted()) {
             return workspace.isClaimed(ledger.run());
         }
-        try (RemoteTemporal temporal = new RemoteTemporal(workspace.shell().environment(), queue)) {
-            temporal.hasWorker();
-            return temporal.call(temporal.find(ledger.run())::isRunning);
-        }
+        RemoteTemporal temporal = workspace.temporal(ledger);
+        temporal.hasWorker();
+        return temporal.call(temporal.find(ledger.run())::isRunning);
     }
 }

@@ -35,9 +35,9 @@ final class SubmitCommand {
     static int submit(Workspace workspace, RunLedger ledger, String queue, boolean detach, Console console) {
         console.info("MainReportVersion", "Running with dvt=" + Version.NUMBER);
         RunRef run = ledger.run();
-        RemoteTemporal temporal = new RemoteTemporal(workspace.shell().environment(), queue);
+        RemoteTemporal temporal = workspace.temporal(queue);
         boolean hasWorker = temporal.hasWorker();
-        RunRequest request = RunRequest.snapshot(workspace.project(), ledger.store(), ledger.requestKey());
+        RunRequest request = RunRequest.snapshot(workspace.project(), queue, ledger.store(), ledger.requestKey());
         RunHandle handle = temporal.start(run, request.verb());
         workspace.started(run);
         String link = temporal.link(run).orElse("workflow " + run.workflowId() + " (set DVT_TEMPORAL_UI for a link)");

@@ -1,5 +1,7 @@
 package dev.dvt.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dvt.activities.RunEvent;
 import dev.dvt.activities.RunLedger;
 import dev.dvt.activities.RunRequest;
@@ -15,6 +17,7 @@ import dev.dvt.federation.planner.Planner;
 import dev.dvt.federation.store.FolderStore;
 import dev.dvt.federation.store.ScratchFolder;
 import dev.dvt.project.Project;
+import dev.dvt.worker.RemoteTemporal;
 import dev.dvt.workflows.RunRef;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -67,6 +70,17 @@ final class Workspace implements AutoCloseable {
         return runs;
     }
 
+    RemoteTemporal temporal(String queue) {
+        RemoteTemporal temporal = new RemoteTemporal(shell.environment(), queue);
+        closers.push(temporal::close);
+        return temporal;
+    }
+
+    /** The server and the task queue of a submitted run. */
+    RemoteTemporal temporal(RunLedger submitted) {
+        return temporal(requireNonNull(submitted.request().orElseThrow().queue()));
+    }
+
     RunSession session(RunLedger ledger, RunRequest request, Consumer<RunEvent> listener) {
         RunSession session = new RunSession(project, ledger, request, duck, planner, listener);
         closers.push(session::close);
@@ -106,9 +120,18 @@ final class Workspace implements AutoCloseable {
         return new FolderStore(project.stateDirectory()).get("last-run", String.class);
     }
 
+    /** Where that run was kept, if that was in a bucket or outside the project. */
+    Optional<String> lastStore() {
+        return new FolderStore(project.stateDirectory())
+                .get("last-store", String.class)
+                .filter(store -> !store.isEmpty());
+    }
+
     /** Also sweeps the runs that have expired. */
     void started(RunRef run) {
-        new FolderStore(project.stateDirectory()).put("last-run", run.id());
+        FolderStore state = new FolderStore(project.stateDirectory());
+        state.put("last-store", run.store().equals(project.stateDirectory().toString()) ? "" : run.store());
+        state.put("last-run", run.id());
         runs.sweepExpired(Instant.now());
     }
 

@@ -20,6 +20,8 @@ import java.io.IOException;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -52,7 +54,7 @@ public final class RemoteTemporal implements AutoCloseable {
         this.queue = queue;
         try {
             ClientConfigProfile profile = ClientConfigProfile.load(LoadClientConfigProfileOptions.newBuilder()
-                    .setEnvOverrides(environment)
+                    .setEnvOverrides(withPlainTlsSwitch(environment))
                     .build());
             WorkflowServiceStubsOptions.Builder service =
                     WorkflowServiceStubsOptions.newBuilder(profile.toWorkflowServiceStubsOptions());
@@ -73,6 +75,18 @@ public final class RemoteTemporal implements AutoCloseable {
                                     .orElse(""),
                     "check the TEMPORAL_* variables, the profile file and the certificates that they name");
         }
+    }
+
+    /** The SDK takes every word but "true" as an order to switch TLS off, where Temporal's CLI takes 1 as on. */
+    private static Map<String, String> withPlainTlsSwitch(Map<String, String> environment) {
+        Map<String, String> plain = new HashMap<>(environment);
+        plain.computeIfPresent("TEMPORAL_TLS", (name, value) -> switch (value.toLowerCase(Locale.ROOT)) {
+            case "" -> "";
+            case "1", "true" -> "true";
+            case "0", "false" -> "false";
+            default -> throw new IllegalArgumentException(name + " is neither true nor false: " + value);
+        });
+        return plain;
     }
 
     WorkflowClient client() {

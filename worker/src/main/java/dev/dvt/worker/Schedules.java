@@ -50,6 +50,10 @@ public final class Schedules {
                         .build());
     }
 
+    public String queue() {
+        return temporal.queue();
+    }
+
     /** Creates the schedule or replaces its definition. One that is paused stays so. Returns whether it is new. */
     public boolean apply(ScheduleSetting setting, ScheduleRef reference) {
         Schedule schedule = Schedule.newBuilder()
