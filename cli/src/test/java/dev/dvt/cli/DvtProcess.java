@@ -1,5 +1,6 @@
 package dev.dvt.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -11,20 +12,14 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** A dvt command in a process of its own, as a user starts it. */
-final class DvtProcess {
-    record Result(int exitCode, String output) {}
+public final class DvtProcess {
+    public record Result(int exitCode, String output) {}
 
     private final Process process;
     private final Path output;
 
-    DvtProcess(Path directory, Map<String, String> environment, String... arguments) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "@" + Path.of("jvm.options").toAbsolutePath(),
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName()));
+    public DvtProcess(Path directory, Map<String, String> environment, String... arguments) throws IOException {
+        List<String> command = new ArrayList<>(program());
         command.addAll(List.of(arguments));
         output = Files.createTempFile("dvt-output", ".txt");
         ProcessBuilder builder = new ProcessBuilder(command)
@@ -40,15 +35,41 @@ final class DvtProcess {
         process.destroy();
     }
 
-    void kill() {
+    public void kill() {
         process.destroyForcibly();
     }
 
-    boolean isAlive() {
+    /** Sends a signal that Java cannot, such as STOP. */
+    public void signal(String name) throws IOException, InterruptedException {
+        assertThat(new ProcessBuilder("sh", "-c", "kill -s \"$0\" \"$1\"", name, String.valueOf(process.pid()))
+                        .start()
+                        .waitFor())
+                .isZero();
+    }
+
+    public String outputSoFar() throws IOException {
+        return new String(Files.readAllBytes(output), UTF_8);
+    }
+
+    /** The launcher that the property {@code dvt.launcher} names, or else the classes under test. */
+    private static List<String> program() {
+        String launcher = System.getProperty("dvt.launcher");
+        return launcher != null
+                ? List.of(launcher)
+                : List.of(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "@" + Path.of("jvm.options").toAbsolutePath(),
+                        "-XX:TieredStopAtLevel=1",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Main.class.getName());
+    }
+
+    public boolean isAlive() {
         return process.isAlive();
     }
 
-    Result await() throws IOException, InterruptedException {
+    public Result await() throws IOException, InterruptedException {
         try {
             assertThat(process.waitFor(10, TimeUnit.MINUTES))
                     .as("the command ends")

@@ -19,12 +19,12 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A real Temporal dev server on loopback, whose database outlasts a restart. */
-final class TestingTemporal implements AutoCloseable {
+public final class TestingTemporal implements AutoCloseable {
     private final Path folder;
     private final int port = freePort();
     private Process server;
 
-    TestingTemporal(Path folder) throws IOException, InterruptedException {
+    public TestingTemporal(Path folder) throws IOException, InterruptedException {
         this.folder = folder;
         start();
     }
@@ -51,11 +51,11 @@ final class TestingTemporal implements AutoCloseable {
         }
     }
 
-    String address() {
+    public String address() {
         return "127.0.0.1:" + port;
     }
 
-    void start() throws IOException, InterruptedException {
+    public void start() throws IOException, InterruptedException {
         server = new ProcessBuilder(
                         program().toString(),
                         "server",

@@ -9,7 +9,7 @@ import java.util.List;
 
 /** The MariaDB server of the tests. */
 public final class TestingMariaDb extends MySqlFamilyServer {
-    private static final TestingMariaDb SERVER = new TestingMariaDb();
+    public static final TestingMariaDb SERVER = new TestingMariaDb();
     private static final List<Path> FOLDERS = List.of(Path.of("/usr/sbin"));
 
     private TestingMariaDb() {

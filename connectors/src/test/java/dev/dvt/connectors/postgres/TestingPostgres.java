@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 
 /** The PostgreSQL server of the tests. */
 public final class TestingPostgres extends TestingServer {
-    private static final TestingPostgres SERVER = new TestingPostgres();
+    public static final TestingPostgres SERVER = new TestingPostgres();
     private static final List<String> SETTINGS =
             List.of("--fsync=off", "--synchronous_commit=off", "--full_page_writes=off", "--max_connections=200");
 

@@ -27,6 +27,7 @@ public final class LocalServer {
     private final Path directory;
     private final int port;
     private List<String> launcher = List.of();
+    private List<String> serving = List.of();
     private volatile @Nullable Process process;
 
     public LocalServer() throws IOException {
@@ -88,8 +89,19 @@ public final class LocalServer {
 
     /** Starts the server, which the named signal must end at once. */
     public void launch(String stopSignal, List<String> command) throws IOException {
-        process = spawn(Stream.concat(Stream.of("sh", "-c", TETHER, stopSignal), command.stream())
-                .toList());
+        serving = Stream.concat(Stream.of("sh", "-c", TETHER, stopSignal), command.stream())
+                .toList();
+        relaunch();
+    }
+
+    /** Ends the server without warning, and leaves its data. */
+    void crash() throws IOException {
+        requireNonNull(process).getOutputStream().close();
+        process.onExit().join();
+    }
+
+    void relaunch() throws IOException {
+        process = spawn(serving);
     }
 
     public void requireAlive() {

@@ -25,7 +25,7 @@ public abstract class MySqlFamilyServer extends TestingServer {
             "--local-infile=ON",
             "--performance-schema=OFF",
             "--innodb-doublewrite=OFF",
-            "--innodb-flush-log-at-trx-commit=0"));
+            "--innodb-flush-log-at-trx-commit=2"));
 
     protected MySqlFamilyServer(String outputName, String type, String image, List<String> ownSettings) {
         this.outputName = outputName;
@@ -88,6 +88,6 @@ public abstract class MySqlFamilyServer extends TestingServer {
     }
 
     private static String createUserSql(String user) {
-        return "CREATE USER " + user + " IDENTIFIED BY '" + PASSWORD + "'";
+        return "CREATE USER IF NOT EXISTS " + user + " IDENTIFIED BY '" + PASSWORD + "'";
     }
 }

@@ -87,7 +87,7 @@ public final class TestingDatabase implements AutoCloseable {
         }
     }
 
-    static String text(ResultSet row) throws SQLException {
+    public static String text(ResultSet row) throws SQLException {
         StringJoiner text = new StringJoiner("|");
         for (int column = 1; column <= row.getMetaData().getColumnCount(); column++) {
             text.add(requireNonNullElse(row.getString(column), "NULL"));

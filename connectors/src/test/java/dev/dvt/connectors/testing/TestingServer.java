@@ -1,5 +1,7 @@
 package dev.dvt.connectors.testing;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dvt.federation.connector.Output;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.duck.Jdbc;
@@ -46,6 +48,7 @@ public abstract class TestingServer {
 
     private final AtomicInteger databases = new AtomicInteger();
     private int port;
+    private @Nullable LocalServer local;
     private @Nullable RuntimeException startFailure;
 
     protected abstract Image image();
@@ -75,6 +78,23 @@ public abstract class TestingServer {
                 () -> administer(started, List.of(dropDatabaseSql(name))));
     }
 
+    /** False in a container, which would come back on another port. */
+    public final synchronized boolean canRestart() {
+        port();
+        return local != null;
+    }
+
+    /** Ends the server without warning. */
+    public final synchronized void crash() throws IOException {
+        requireNonNull(local).crash();
+    }
+
+    /** Starts a crashed server on its data, and returns once it answers. */
+    public final synchronized void restart() throws IOException, InterruptedException {
+        requireNonNull(local).relaunch();
+        awaitAnswer(port, local::requireAlive);
+    }
+
     private synchronized int port() {
         if (port == 0 && startFailure == null) {
             try {
@@ -98,6 +118,7 @@ public abstract class TestingServer {
             }
             LocalServer server = new LocalServer();
             startLocally(server);
+            local = server;
             return awaitAnswer(server.port(), server::requireAlive);
         } catch (IOException | InterruptedException failure) {
             throw new IllegalStateException("Cannot start a test server", failure);
