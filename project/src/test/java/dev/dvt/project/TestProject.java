@@ -1,7 +1,5 @@
 package dev.dvt.project;
 
-import java.util.Set;
-
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
@@ -10,6 +8,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A project in a folder, with DuckDB as its default target, and inputs whose only table is {@code towns}. */
