@@ -1,5 +1,7 @@
 package dev.dvt.connectors.files;
 
+import dev.dvt.federation.types.CommonType;
+
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.types.Batches;

@@ -1,7 +1,7 @@
-package dev.dvt.connectors.files;
+package dev.dvt.federation.types;
 
-import dev.dvt.federation.types.DataType;
-import dev.dvt.federation.types.Kind;
+import java.util.Locale;
+
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The type that holds the values of two others. */
-final class CommonType {
+public final class CommonType {
     private static final List<Kind> SIGNED =
             List.of(Kind.TINYINT, Kind.SMALLINT, Kind.INTEGER, Kind.BIGINT, Kind.HUGEINT);
     private static final List<Kind> WALL_CLOCKS = List.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMP_NS);
@@ -18,7 +18,7 @@ final class CommonType {
     private CommonType() {}
 
     /** Empty if there is none. An exact number beside a float gives DOUBLE, for which see {@link #mayRound}. */
-    static Optional<DataType> of(DataType first, DataType second) {
+    public static Optional<DataType> of(DataType first, DataType second) {
         if (first.equals(second)) {
             return Optional.of(first);
         }
@@ -44,20 +44,20 @@ final class CommonType {
     }
 
     /** Whether the cast must be checked value by value. */
-    static boolean mayRound(DataType from, DataType to) {
+    public static boolean mayRound(DataType from, DataType to) {
         return to.contains(Kind.DOUBLE) && !from.equals(to);
     }
 
     private static Optional<DataType> nested(DataType first, DataType second) {
         Map<String, DataType.Member> members = new LinkedHashMap<>();
-        first.members().forEach(member -> members.put(ColumnNames.key(member.name()), member));
+        first.members().forEach(member -> members.put(member.name().toLowerCase(Locale.ROOT), member));
         for (DataType.Member member : second.members()) {
-            DataType.Member known = members.getOrDefault(ColumnNames.key(member.name()), member);
+            DataType.Member known = members.getOrDefault(member.name().toLowerCase(Locale.ROOT), member);
             Optional<DataType> common = of(known.type(), member.type());
             if (common.isEmpty()) {
                 return common;
             }
-            members.put(ColumnNames.key(member.name()), new DataType.Member(known.name(), common.get()));
+            members.put(member.name().toLowerCase(Locale.ROOT), new DataType.Member(known.name(), common.get()));
         }
         return Optional.of(new DataType(first.kind(), DataType.UNDECLARED, 0, List.copyOf(members.values())));
     }
