@@ -61,10 +61,11 @@ final class Login extends MariaDbDataSource {
         }
     }
 
-    private Configuration configuration(boolean encrypted, boolean forLoading) {
-        Configuration.Builder builder = socket == null
-                ? new Configuration.Builder().addHost(host, port)
-                : new Configuration.Builder().addLocalSocketHost(socket);
+    private Configuration configuration(boolean encrypted, boolean forLoading) throws SQLException {
+        // A builder made from nothing leaves a field null that the driver reads when it connects.
+        Configuration.Builder blank =
+                Configuration.parse("jdbc:mariadb://localhost/").toBuilder().addresses();
+        Configuration.Builder builder = socket == null ? blank.addHost(host, port) : blank.addLocalSocketHost(socket);
         return builder.user(user)
                 .password(password)
                 .sslMode(encrypted ? "trust" : "disable")
