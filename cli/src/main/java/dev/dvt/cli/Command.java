@@ -1,7 +1,9 @@
 package dev.dvt.cli;
 
 import dev.dvt.activities.Failure;
+import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
+import dev.dvt.project.Asset;
 import dev.dvt.project.Invocation;
 import dev.dvt.project.Project;
 import dev.dvt.worker.RemoteTemporal;
@@ -67,6 +69,13 @@ final class Command {
         redact = project::redact;
         LogFile.open(project, invocation.debug() ? console : null);
         return new Workspace(project, shell, store);
+    }
+
+    /** For a failure after which the command goes on to other nodes, unless it was cancelled. */
+    void report(DvtException failure, Asset asset, Step step) {
+        step.throwIfCancelled();
+        console.error(
+                "RunResultError", Failure.of(failure, redact).describe(" in " + asset.type() + " " + asset.name()));
     }
 
     void report(DvtException failure) {

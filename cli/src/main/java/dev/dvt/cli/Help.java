@@ -50,6 +50,28 @@ final class Help {
             new Flag("--port", "PORT", "Temporal's port; 7233 by default. The web UI's is 1000 higher"),
             new Flag("--data-dir", "DIR", "Where Temporal keeps its database"));
 
+    private static final Flag YES = new Flag("-y --yes", "", "Drop without asking");
+    private static final Flag OVERWRITE = new Flag("--overwrite", "", "Replace files that exist");
+    private static final List<Flag> EXEC = List.of(
+            new Flag("--file", "FILE", "Read the SQL from a file, or from standard input for -"),
+            new Flag("--limit", "N", "The most rows to print; 100 as text, and otherwise all"),
+            new Flag("--format", "FORMAT", "text, csv or json"));
+    private static final List<Flag> DIFF = List.of(
+            new Flag(
+                    "--key",
+                    "COLUMN,...",
+                    "What pairs the rows; the model's unique_key by default, or else the whole row"),
+            new Flag("--ignore", "COLUMN,...", "Columns to leave out"),
+            new Flag("--ignore-types", "", "Let equal values of different types pass"),
+            new Flag("--limit", "N", "How many differences to print; 20 by default"));
+    private static final List<Flag> EXPORT = List.of(
+            new Flag("--format", "FORMAT", "For export: csv or json"),
+            new Flag("--file", "FILE", "For export: where to write, in place of standard output"));
+    private static final List<Flag> CATALOG = List.of(
+            new Flag("--schema", "SCHEMA", "The schema to read; the output's own by default"),
+            new Flag("--name", "NAME", "The source's name; the output's by default"),
+            OVERWRITE);
+
     private static final List<Verb> VERBS = List.of(
             new Verb("run", "Build models, standard and federated", List.of(PROJECT, SELECTION, BUILDING)),
             new Verb(
@@ -62,6 +84,10 @@ final class Help {
                     "retry",
                     "[RUN]: build what a run did not, each model from the step that failed",
                     List.of(PROJECT, TEMPORAL, List.of(DETACH))),
+            new Verb(
+                    "retract",
+                    "Drop models, seeds and snapshots from their targets",
+                    List.of(List.of(YES), PROJECT, SELECTION)),
             new Verb(
                     "submit",
                     "[VERB]: hand run, build, seed, test or snapshot to the workers",
@@ -84,7 +110,18 @@ final class Help {
                     "debug",
                     "Check the project and its connection",
                     List.of(PROJECT, List.of(new Flag("--all", "", "Check every output")))),
-            new Verb("metadata", "status: list what DVT landed, and any column that differs", List.of(PROJECT)),
+            new Verb(
+                    "metadata",
+                    "refresh, status or export the columns of sources and landed tables",
+                    List.of(EXPORT, PROJECT, SELECTION)),
+            new Verb("diff", "A B: compare two models, sources or OUTPUT:SCHEMA.TABLE", List.of(DIFF, PROJECT)),
+            new Verb("exec", "SQL: run it on the output that -t names, in its dialect", List.of(EXEC, PROJECT)),
+            new Verb("init", "[NAME]: start a project that builds with no server", List.of()),
+            new Verb("generate-sources", "[OUTPUT]: declare an output's tables as a source", List.of(CATALOG, PROJECT)),
+            new Verb(
+                    "generate-base-views",
+                    "Write a model for each source table",
+                    List.of(List.of(OVERWRITE), PROJECT, SELECTION)),
             new Verb("version", "Print DVT's version", List.of()));
 
     private Help() {}

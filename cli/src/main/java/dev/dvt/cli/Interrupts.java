@@ -4,8 +4,8 @@ import dev.dvt.federation.connector.Step;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.function.IntSupplier;
-import java.util.function.ToIntFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /** Lets Ctrl-C and SIGTERM stop a command in good order. */
@@ -16,7 +16,7 @@ final class Interrupts {
     private Interrupts() {}
 
     /** Runs the work. If the process is told to end meanwhile, it calls {@code cancel}, then waits for the work to return. */
-    static int during(Runnable cancel, IntSupplier work) {
+    static <T> T during(Runnable cancel, Supplier<T> work) {
         CountDownLatch returned = new CountDownLatch(1);
         Thread hook = new Thread(() -> {
             cancel.run();
@@ -30,7 +30,7 @@ final class Interrupts {
         });
         Runtime.getRuntime().addShutdownHook(hook);
         try {
-            return work.getAsInt();
+            return work.get();
         } finally {
             returned.countDown();
             try {
@@ -41,8 +41,8 @@ final class Interrupts {
         }
     }
 
-    static int cancelling(ToIntFunction<Step> work) {
+    static <T> T cancelling(Function<Step, T> work) {
         Step step = new Step();
-        return during(step::cancel, () -> work.applyAsInt(step));
+        return during(step::cancel, () -> work.apply(step));
     }
 }

@@ -56,6 +56,12 @@ public final class Main {
             case "worker" -> WorkerCommand.worker(command);
             case "server" -> WorkerCommand.server(command);
             case "metadata" -> MetadataCommand.run(command);
+            case "retract" -> RetractCommand.run(command);
+            case "exec" -> ExecCommand.run(command);
+            case "diff" -> DiffCommand.run(command);
+            case "init" -> InitCommand.run(command);
+            case "generate-sources" -> GenerateCommand.sources(command);
+            case "generate-base-views" -> GenerateCommand.baseViews(command);
             default -> dbtVerb(verb, command);
         };
     }

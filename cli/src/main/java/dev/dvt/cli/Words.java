@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** A command's arguments, from which DVT's own flags and operands are taken before dbt's are read. */
 final class Words {
@@ -26,6 +27,22 @@ final class Words {
 
     /** The flag's value, or else that of its variable: {@code DVT_TASK_QUEUE} for {@code --task-queue}. */
     Optional<String> takeValue(String flag) {
+        String variable = "DVT" + flag.substring(1).toUpperCase(Locale.ROOT).replace('-', '_');
+        return takeTyped(flag)
+                .or(() -> Optional.ofNullable(environment.get(variable)).filter(value -> !value.isEmpty()));
+    }
+
+    /** Every value of a flag that may be repeated, or hold several values between commas. */
+    List<String> takeList(String flag) {
+        return Stream.generate(() -> takeTyped(flag))
+                .takeWhile(Optional::isPresent)
+                .flatMap(value -> Stream.of(value.orElseThrow().split(",", -1)))
+                .map(String::strip)
+                .toList();
+    }
+
+    /** The value of a flag that has no variable. */
+    Optional<String> takeTyped(String flag) {
         for (int index = 0; index < words.size(); index++) {
             if (words.get(index).startsWith(flag + "=")) {
                 return Optional.of(words.remove(index).substring(flag.length() + 1));
@@ -38,8 +55,7 @@ final class Words {
                 return Optional.of(words.remove(index));
             }
         }
-        String variable = "DVT" + flag.substring(1).toUpperCase(Locale.ROOT).replace('-', '_');
-        return Optional.ofNullable(environment.get(variable)).filter(value -> !value.isEmpty());
+        return Optional.empty();
     }
 
     int takeNumber(String flag, int otherwise, int least, int most) {
@@ -56,6 +72,12 @@ final class Words {
     Optional<String> takeOperand() {
         int index = Invocation.verbIndex(words);
         return index < 0 ? Optional.empty() : Optional.of(words.remove(index));
+    }
+
+    Optional<String> takeAny(Predicate<String> wanted) {
+        Optional<String> found = words.stream().filter(wanted).findFirst();
+        found.ifPresent(words::remove);
+        return found;
     }
 
     Optional<String> takeFirst(Predicate<String> wanted) {

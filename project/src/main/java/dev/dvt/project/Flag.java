@@ -133,7 +133,8 @@ enum Flag {
 
     private static final class Verbs {
         static final String ALL = "";
-        static final String SELECTING = "run build seed test snapshot compile show ls clone docs source";
+        static final String SELECTING =
+                "run build seed test snapshot compile show ls clone docs source retract metadata generate-base-views";
     }
 
     private final Arity arity;

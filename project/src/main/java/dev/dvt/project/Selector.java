@@ -159,6 +159,7 @@ record Selector(Workspace workspace, DbtListener listener, Step step) {
             case "run" -> "model";
             case "seed", "snapshot", "source" -> verb;
             case "test" -> "test|unit_test";
+            case "retract", "metadata", "generate-base-views" -> "model|seed|snapshot|source";
             case "build" -> "model|seed|snapshot|test|unit_test|function";
             default -> "model|seed|snapshot|test|analysis|function";
         };

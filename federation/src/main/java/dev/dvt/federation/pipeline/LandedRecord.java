@@ -32,8 +32,15 @@ public record LandedRecord(
     }
 
     void save(Store store, String project) {
-        store.put(
-                KEY + project + "/" + Naming.hash(Json.write(List.of(address.connection(), address.relation()))), this);
+        store.put(key(project, address), this);
+    }
+
+    public static void forget(Store store, String project, Address address) {
+        store.delete(key(project, address));
+    }
+
+    private static String key(String project, Address address) {
+        return KEY + project + "/" + Naming.hash(Json.write(List.of(address.connection(), address.relation())));
     }
 
     /** One sentence for each column that is not as it was declared. */

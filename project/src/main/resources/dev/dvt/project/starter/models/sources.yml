@@ -1,0 +1,9 @@
+version: 2
+
+sources:
+  - name: shop
+    config:
+      meta:
+        connection: landing # An output of profiles.yml
+    tables:
+      - name: orders
