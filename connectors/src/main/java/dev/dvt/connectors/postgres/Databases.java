@@ -74,8 +74,8 @@ final class Databases implements AutoCloseable {
                 .orElse("");
     }
 
-    /** dbt writes the role into SET ROLE as it stands, so its case folds unless the profile quotes it. */
-    private static String storedName(String role) {
+    /** dbt writes a role into SQL as it stands, so its case folds unless the user quotes it. */
+    static String storedName(String role) {
         if (role.matches("\".+\"|'.+'")) {
             String quote = role.substring(0, 1);
             return role.substring(1, role.length() - 1).replace(quote + quote, quote);

@@ -25,8 +25,26 @@ record Description(String kind, List<SourceColumn.Stored> stored, List<SourceCol
 
     private record Line(String kind, SourceColumn.Stored stored, SourceColumn column, Extent extent) {}
 
-    /** Each column's type is followed through domains and at most one level of array. */
+    /** Follows the type of each column that the seed gives through domains and at most one level of array. */
+    private static String walk(String seed) {
+        return """
+                walk(position, name, collated, type, modifier, listed, depth) AS (
+                    %s
+                    UNION ALL
+                    SELECT position, name, collated, CASE typtype WHEN 'd' THEN typbasetype ELSE typelem END,
+                        CASE typtype WHEN 'd' THEN typtypmod ELSE modifier END, listed OR typtype <> 'd', depth + 1
+                    FROM walk JOIN pg_type ON oid = type
+                    WHERE typtype = 'd' OR (NOT listed AND typinput = 'array_in'::regproc))
+                SELECT DISTINCT ON (position) name, type, modifier,
+                    CASE WHEN typnamespace = 'pg_catalog'::regnamespace THEN typname ELSE '' END,
+                    format_type(type, modifier), listed, typtype = 'e', typname = 'citext' AND typtype = 'b',
+                    coalesce((SELECT collisdeterministic FROM pg_collation WHERE oid = collated), true),
+                    getdatabaseencoding() = 'UTF8', scale(0::money::numeric)""".formatted(seed);
+    }
+
     private static String query(Place place) {
+        String attributes = "SELECT attnum, attname, attcollation, atttypid, atttypmod, false, 0 FROM pg_attribute"
+                + " WHERE attrelid = (SELECT oid FROM root) AND attnum > 0 AND NOT attisdropped";
         return """
             WITH RECURSIVE root AS (
                 SELECT oid, relkind FROM pg_class WHERE oid = %s AND relkind IN ('r', 'p', 'v', 'm', 'f')),
@@ -38,23 +56,20 @@ record Description(String kind, List<SourceColumn.Stored> stored, List<SourceCol
                     max(pg_relation_size(oid)) / current_setting('block_size')::int AS pages,
                     (sum(greatest(reltuples, 0)) FILTER (WHERE relkind <> 'p'))::bigint AS estimate
                 FROM pg_class WHERE oid = ANY (ARRAY(SELECT oid FROM family))),
-            walk(position, name, collated, type, modifier, listed, depth) AS (
-                SELECT attnum, attname, attcollation, atttypid, atttypmod, false, 0 FROM pg_attribute
-                WHERE attrelid = (SELECT oid FROM root) AND attnum > 0 AND NOT attisdropped
-                UNION ALL
-                SELECT position, name, collated, CASE typtype WHEN 'd' THEN typbasetype ELSE typelem END,
-                    CASE typtype WHEN 'd' THEN typtypmod ELSE modifier END, listed OR typtype <> 'd', depth + 1
-                FROM walk JOIN pg_type ON oid = type
-                WHERE typtype = 'd' OR (NOT listed AND typinput = 'array_in'::regproc))
-            SELECT DISTINCT ON (position) name, type, modifier,
-                CASE WHEN typnamespace = 'pg_catalog'::regnamespace THEN typname ELSE '' END,
-                format_type(type, modifier), listed, typtype = 'e', typname = 'citext' AND typtype = 'b',
-                coalesce((SELECT collisdeterministic FROM pg_collation WHERE oid = collated), true),
-                getdatabaseencoding() = 'UTF8', scale(0::money::numeric), relkind,
-                local AND has_table_privilege(root.oid, 'SELECT'), members, bytes, pages, estimate,
+            %s, relkind, local AND has_table_privilege(root.oid, 'SELECT'), members, bytes, pages, estimate,
                 current_setting('server_version_num')::int >= 140000
             FROM walk JOIN pg_type ON pg_type.oid = type, root, extent
-            ORDER BY position, depth DESC""".formatted(Sql.oidOf(place.schema(), place.name()));
+            ORDER BY position, depth DESC""".formatted(Sql.oidOf(place.schema(), place.name()), walk(attributes));
+    }
+
+    /** How a column of the type would be read. */
+    static SourceColumn ofType(Session session, long oid, int modifier) throws SQLException {
+        String seed = "SELECT 1, ''::text, 0::oid, " + oid + "::oid, " + modifier + ", false, 0";
+        return session.query(
+                        "WITH RECURSIVE " + walk(seed)
+                                + " FROM walk JOIN pg_type ON oid = type ORDER BY position, depth DESC",
+                        Description::sourceColumn)
+                .getFirst();
     }
 
     /** Runs the statements of {@code before}, which end in a semicolon, in the same round trip. */
@@ -70,8 +85,8 @@ record Description(String kind, List<SourceColumn.Stored> stored, List<SourceCol
                 lines.getFirst().extent());
     }
 
-    private static Line line(ResultSet row) throws SQLException {
-        SourceColumn.Stored stored = new SourceColumn.Stored(
+    private static SourceColumn.Stored stored(ResultSet row) throws SQLException {
+        return new SourceColumn.Stored(
                 row.getString(1),
                 row.getLong(2),
                 row.getInt(3),
@@ -81,6 +96,13 @@ record Description(String kind, List<SourceColumn.Stored> stored, List<SourceCol
                 row.getBoolean(7),
                 row.getBoolean(8),
                 row.getBoolean(9));
+    }
+
+    private static SourceColumn sourceColumn(ResultSet row) throws SQLException {
+        return SourceColumn.of(stored(row), row.getBoolean(10), row.getInt(11));
+    }
+
+    private static Line line(ResultSet row) throws SQLException {
         Extent extent = new Extent(
                 row.getBoolean(13),
                 row.getString(14),
@@ -88,7 +110,7 @@ record Description(String kind, List<SourceColumn.Stored> stored, List<SourceCol
                 row.getLong(16),
                 row.getLong(17),
                 row.getBoolean(18));
-        return new Line(row.getString(12), stored, SourceColumn.of(stored, row.getBoolean(10), row.getInt(11)), extent);
+        return new Line(row.getString(12), stored(row), sourceColumn(row), extent);
     }
 
     SourceColumn column(String name) {

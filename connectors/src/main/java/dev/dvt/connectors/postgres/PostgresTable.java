@@ -13,9 +13,17 @@ import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.types.Column;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
 
 /** A table, view, materialized view or foreign table. */
 final class PostgresTable implements SourceTable {
+    /** Gives the FROM clauses of a read, once its table is locked. */
+    private interface Sources {
+        List<String> split(Session session, Description now, int connections) throws SQLException;
+    }
+
     private final Place place;
     private final Description description;
     private final Tuning tuning;
@@ -48,20 +56,48 @@ final class PostgresTable implements SourceTable {
             step.note("Reading " + place.address() + " in one stream: only a local table that the user may read whole"
                     + " can be split under one snapshot");
         }
-        Pool.Reservation reservation = place.pool().reserve(wantedConnections(scan, chunked), step);
+        return open(columns, wantedConnections(scan, chunked), step, (session, now, connections) -> {
+            List<String> ranges =
+                    description.extent().splittable() && now.extent().splittable()
+                            ? new Ranges(session, place, now).split(scan.chunking(), connections)
+                            : Ranges.WHOLE;
+            return ranges.stream().map(range -> from + " AND " + range).toList();
+        });
+    }
+
+    /** Types without a max, and text, which goes by its UTF-8 bytes, take the first row in descending order. */
+    @Override
+    public Optional<Rows> greatest(String name, Step step) {
+        SourceColumn column = description.column(name);
+        String quoted = Sql.NAMING.quote(name);
+        String from = " FROM " + place.qualified();
+        UnaryOperator<String> lastBy =
+                key -> "(SELECT " + quoted + from + " WHERE " + key + " IS NOT NULL ORDER BY " + key + " DESC LIMIT 1)";
+        String value = switch (column.column().type().kind()) {
+            case JSON, TIMETZ, INTERVAL, LIST -> null;
+            case TEXT -> lastBy.apply("convert_to(" + column.expression() + ", 'UTF8')");
+            case BOOLEAN, UUID, BLOB -> lastBy.apply(quoted);
+            default -> "(SELECT max(" + quoted + ")" + from + ")";
+        };
+        return Optional.ofNullable(value)
+                .map(query -> open(
+                        List.of(column),
+                        1,
+                        step,
+                        (_, _, _) -> List.of(" FROM (SELECT " + query + " AS " + quoted + ") top")));
+    }
+
+    private Rows open(List<SourceColumn> columns, int connections, Step step, Sources splitter) {
+        Pool.Reservation reservation = place.pool().reserve(connections, step);
         Session session = null;
         try {
             session = place.session(step);
             Description now = Description.read(session, place, opening());
             requireUnchanged(now);
-            List<String> ranges =
-                    description.extent().splittable() && now.extent().splittable()
-                            ? new Ranges(session, place, now).split(scan.chunking(), reservation.connections())
-                            : Ranges.WHOLE;
-            int slices = Math.min(ranges.size(), reservation.connections());
+            List<String> sources = splitter.split(session, now, reservation.connections());
+            int slices = Math.min(sources.size(), reservation.connections());
             String snapshot = slices > 1 ? session.value("SELECT pg_export_snapshot()") : "";
-            List<String> sources =
-                    ranges.stream().map(range -> from + " AND " + range).toList();
+
             return new PostgresRows(
                     new SharedScan(place, step, sources, snapshot), columns, session, slices, reservation);
         } catch (SQLException | RuntimeException failure) {

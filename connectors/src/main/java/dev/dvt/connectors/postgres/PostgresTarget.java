@@ -1,10 +1,12 @@
 package dev.dvt.connectors.postgres;
 
+import dev.dvt.federation.connector.Annotations;
 import dev.dvt.federation.connector.Landed;
 import dev.dvt.federation.connector.Landing;
 import dev.dvt.federation.connector.Load;
 import dev.dvt.federation.connector.Publication;
 import dev.dvt.federation.connector.Rows;
+import dev.dvt.federation.connector.Standing;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.error.DvtException;
@@ -12,8 +14,10 @@ import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Relation;
 import dev.dvt.federation.types.Column;
 import java.sql.SQLException;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 final class PostgresTarget implements Target {
     private static final String WRONG_OBJECT_TYPE = "42809";
@@ -24,6 +28,20 @@ final class PostgresTarget implements Target {
     PostgresTarget(Databases databases, Tuning tuning) {
         this.databases = databases;
         this.tuning = tuning;
+    }
+
+    @Override
+    public Set<Ability> abilities() {
+        return EnumSet.allOf(Ability.class);
+    }
+
+    @Override
+    public Column declare(String name, String declaration, Step step) {
+        try (Session session = new Session(databases.own(), step)) {
+            return DeclaredType.resolve(session, name, declaration);
+        } catch (SQLException failure) {
+            throw PostgresErrors.classify("declare column " + name, failure, step);
+        }
     }
 
     @Override
@@ -62,10 +80,40 @@ final class PostgresTarget implements Target {
 
     @Override
     public Optional<Publication> lastPublication(Address address, Step step) {
+        return standing(address, step).map(Standing::publication);
+    }
+
+    @Override
+    public void annotate(Address address, Annotations annotations, Step step) {
         Place place = place(address);
         try (Session session = place.session(step)) {
-            Optional<Existing> existing = Existing.find(session, place, "");
-            return existing.isEmpty() ? Optional.empty() : existing.get().publication(session, place);
+            new Annotator(session, place).apply(annotations);
+        } catch (SQLException failure) {
+            throw PostgresErrors.classify("set the grants and comments of " + address, failure, step);
+        }
+    }
+
+    @Override
+    public boolean drop(Address address, Step step) {
+        Place place = place(address);
+        try (Session session = place.session(step)) {
+            return new Removal(session, place).run();
+        } catch (SQLException failure) {
+            throw PostgresErrors.classify("drop " + address, failure, step);
+        }
+    }
+
+    @Override
+    public Optional<Standing> standing(Address address, Step step) {
+        Place place = place(address);
+        try (Session session = place.session(step)) {
+            Optional<Existing> existing =
+                    Existing.find(session, place, SharedScan.BEGIN).filter(Existing::isTable);
+            return existing.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(new Standing(
+                            existing.get().columns(),
+                            existing.get().publication(session, place).orElse(null)));
         } catch (SQLException failure) {
             throw PostgresErrors.classify("inspect " + address, failure, step);
         }

@@ -1,5 +1,8 @@
 package dev.dvt.connectors.postgres;
 
+import dev.dvt.connectors.sql.DeltaSql;
+import dev.dvt.connectors.sql.HookRunner;
+import dev.dvt.connectors.sql.Script;
 import dev.dvt.federation.connector.Load;
 import dev.dvt.federation.connector.Publication;
 import dev.dvt.federation.error.DvtException;
@@ -42,7 +45,20 @@ final class Publisher {
             session.execute("ROLLBACK");
             return last.orElseThrow();
         }
-        if (existing.isEmpty()) {
+        load.requireBasis(existing.filter(Existing::isTable).map(Existing::columns));
+        HookRunner hooks = new HookRunner(
+                load,
+                Script.POSTGRES,
+                command -> session.runForUser(command, 0),
+                (action, failure) -> PostgresErrors.classify(action, failure, session.step()));
+        if (!load.hooks().before().isEmpty()) {
+            hooks.before();
+            existing = Existing.find(session, place, "");
+        }
+        if (load.delta() != null) {
+            DeltaSql.requireColumnsKept(load, existing.map(Existing::columns).orElse(List.of()));
+            new TableDelta(session, place, load, staging).run();
+        } else if (existing.isEmpty()) {
             session.execute(TableSwap.logging(staging) + TableSwap.renaming(staging, place));
             consumedStaging = true;
         } else {
@@ -50,20 +66,20 @@ final class Publisher {
         }
         Publication publication = load.publication(staging.rows());
         place.publications().record(session.connection(), session.step(), place.name(), publication);
+        hooks.after();
         session.commit();
         return publication;
     }
 
-    /**
-     * The advisory lock orders rival loads even while there is no table. The table's lock keeps out writers and most
-     * DDL, but no reader. The idle timeout ends a stalled process that holds them.
-     */
+    /** The advisory lock orders rival loads even while there is no table. The idle timeout ends a stalled holder. */
+    static String beginLocked(Place place) {
+        return "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '60s'; SELECT pg_advisory_xact_lock("
+                + Sql.lockKey(place.qualified()) + ");";
+    }
+
+    /** The table's lock keeps out writers and most DDL, but no reader. */
     private Optional<Existing> lock() throws SQLException {
-        Optional<Existing> existing = Existing.find(
-                session,
-                place,
-                "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '60s'; SELECT pg_advisory_xact_lock("
-                        + Sql.lockKey(place.qualified()) + ");");
+        Optional<Existing> existing = Existing.find(session, place, beginLocked(place));
         return existing.filter(Existing::isTable).isEmpty()
                 ? existing
                 : Existing.find(session, place, "LOCK TABLE " + place.qualified() + " IN SHARE ROW EXCLUSIVE MODE;");

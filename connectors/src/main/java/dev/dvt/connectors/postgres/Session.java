@@ -2,7 +2,10 @@ package dev.dvt.connectors.postgres;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dvt.connectors.sql.Answers;
 import dev.dvt.connectors.sql.Pool;
+import dev.dvt.connectors.sql.Script;
+import dev.dvt.federation.connector.Answer;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.duck.Jdbc;
 import dev.dvt.federation.error.DvtException;
@@ -29,6 +32,7 @@ final class Session implements AutoCloseable {
     private final BaseConnection driver;
     private Step.@Nullable Subscription copy;
     private boolean ended;
+    private boolean ranUserSql;
 
     Session(Pool pool, Step step) throws SQLException {
         step.throwIfCancelled();
@@ -61,6 +65,12 @@ final class Session implements AutoCloseable {
 
     long execute(String sql) throws SQLException {
         return Jdbc.execute(connection, step, sql);
+    }
+
+    /** A user's statement may change any setting, so the connection never goes back to the pool. */
+    Answer runForUser(Script.Command command, int maxRows) throws SQLException {
+        ranUserSql = true;
+        return Answers.runOne(connection, step, command, maxRows);
     }
 
     /** Cannot be cancelled, so that only a lost connection leaves the outcome unknown. */
@@ -135,7 +145,11 @@ final class Session implements AutoCloseable {
             if (!sql.isEmpty()) {
                 Jdbc.execute(connection, new Step(), sql);
             }
-            connection.close();
+            if (ranUserSql) {
+                pool.discard(connection);
+            } else {
+                connection.close();
+            }
         } catch (SQLException broken) {
             pool.discard(connection);
         }

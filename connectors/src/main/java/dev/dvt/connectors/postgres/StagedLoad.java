@@ -51,14 +51,18 @@ final class StagedLoad implements Target.Staged {
         Optional<Existing> existing = Existing.find(session, place, "");
         List<Landing> landings = load.landings();
         // Rows that will be copied on into the standing table need no log of their own.
-        boolean logged = existing.filter(table -> table.staysFor(landings)).isEmpty();
+        boolean logged = load.delta() == null
+                && existing.filter(table -> table.staysFor(landings)).isEmpty();
         Optional<List<CopyFeed>> pipe =
                 tuning.pipe() && rows instanceof PostgresRows own ? own.pipe(landings) : Optional.empty();
         List<Landing> encodable = landings.stream().map(Landings::encodable).toList();
         if (pipe.isEmpty() && !encodable.equals(landings)) {
             StagingTable uncast = copyFrozen(encodable, false, List.of(new EncodingFeed(load, rows)));
             staging = copyFrozen(landings, logged, List.of(writer -> castFrom(uncast, writer)));
-        } else if (tuning.copyPerSlice() && existing.isEmpty() && rows.slices().size() > 1) {
+        } else if (tuning.copyPerSlice()
+                && logged
+                && existing.isEmpty()
+                && rows.slices().size() > 1) {
             staging = copyInParallel(pipe.orElseGet(() -> EncodingFeed.perSlice(load, rows)));
         } else {
             staging = copyFrozen(landings, logged, pipe.orElseGet(() -> List.of(new EncodingFeed(load, rows))));
@@ -95,7 +99,7 @@ final class StagedLoad implements Target.Staged {
     /** Has the server cast the columns. Doing so within the table would thaw its rows, so they go round once more. */
     private void castFrom(StagingTable uncast, CopyWriter writer) throws SQLException {
         String casts = load.landings().stream()
-                .map(landing -> Sql.NAMING.quote(landing.name()) + "::" + landing.declaration())
+                .map(landing -> Sql.NAMING.quote(landing.name()) + "::" + castType(landing))
                 .collect(joining(", "));
         try (Session reader = place.session(session.step())) {
             CopyReader copy = new CopyReader(reader, "SELECT " + casts + " FROM " + uncast.name());
@@ -105,6 +109,11 @@ final class StagedLoad implements Target.Staged {
                 writer.write(chunk);
             }
         }
+    }
+
+    /** A cast to a sized bit string would pad or cut a value, where COPY refuses it. */
+    private static String castType(Landing landing) {
+        return landing.declaration().matches("bit( varying)?\\(\\d+\\)") ? "varbit" : landing.declaration();
     }
 
     private String create(List<Landing> columns, boolean logged) throws SQLException {

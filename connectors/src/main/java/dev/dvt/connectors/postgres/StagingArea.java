@@ -18,6 +18,13 @@ record StagingArea(Session session, Place place) {
 
     /** Creates the schema and its bookkeeping table if need be, and drops what dead loads of the relation left. */
     void prepare() throws SQLException {
+        if (!sweep()) {
+            createSchema();
+        }
+    }
+
+    /** Drops what dead loads of the relation left, and returns whether the schema has its bookkeeping table. */
+    boolean sweep() throws SQLException {
         String prefix = Naming.stagingPrefix(place.address().relation());
         Survey survey = session.query(
                         "SELECT " + Sql.oidOf(place.schema(), PublicationTable.NAME) + " IS NOT NULL, ARRAY("
@@ -27,12 +34,11 @@ record StagingArea(Session session, Place place) {
                         row -> new Survey(row.getBoolean(1), List.of((String[])
                                 row.getArray(2).getArray())))
                 .getFirst();
-        if (!survey.ready()) {
-            createSchema();
-        }
+
         for (String leftover : survey.leftovers()) {
             dropIfDead(place.sibling(leftover));
         }
+        return survey.ready();
     }
 
     /** A new qualified name for a staging table, alive until the session lets go of its advisory locks. */

@@ -59,8 +59,8 @@ record TableRefill(Session session, Place place, Existing table, List<Landing> l
 
     /** Turning row security off makes a policy that would hide rows an error. */
     private void requireOnlyNewRows() throws SQLException {
-        long rows = Long.parseLong(
-                session.value("SET LOCAL row_security = off; SELECT count(*) FROM " + place.qualified()));
+        long rows = Long.parseLong(session.value("SET LOCAL row_security = off; SELECT count(*) FROM "
+                + place.qualified() + "; SET LOCAL row_security = DEFAULT"));
         if (rows != staging.rows()) {
             throw new DvtException(
                     ErrorCode.ROWS_REJECTED,

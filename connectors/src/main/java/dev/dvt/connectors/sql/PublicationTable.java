@@ -40,4 +40,9 @@ public record PublicationTable(String qualifiedName) {
             Jdbc.update(connection, step, "INSERT INTO " + qualifiedName + columns + " VALUES (?, ?, ?, ?)", values);
         }
     }
+
+    public void forget(Connection connection, Step step, String relation) throws SQLException {
+        Jdbc.update(
+                connection, step, "DELETE FROM " + qualifiedName + " WHERE relation_key = ?", Naming.hash(relation));
+    }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dvt.federation.connector.Fidelity;
 import dev.dvt.federation.connector.Filter;
+import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.types.Kind;
 import java.util.List;
 import java.util.OptionalInt;
@@ -46,5 +47,9 @@ public interface ContractSubject {
         boolean declared = !gaps().contains(Gap.NO_SQL);
         assertThat(bench().database().hasSql()).as("takes SQL").isEqualTo(declared);
         return declared;
+    }
+
+    default boolean can(Target.Ability ability) {
+        return bench().target().abilities().contains(ability);
     }
 }

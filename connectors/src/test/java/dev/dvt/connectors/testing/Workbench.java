@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.dvt.connectors.Engines;
 import dev.dvt.federation.connector.Connector;
+import dev.dvt.federation.connector.Delta;
 import dev.dvt.federation.connector.Engine;
 import dev.dvt.federation.connector.Filter;
+import dev.dvt.federation.connector.Hooks;
 import dev.dvt.federation.connector.Landing;
 import dev.dvt.federation.connector.Load;
 import dev.dvt.federation.connector.Output;
@@ -15,6 +17,7 @@ import dev.dvt.federation.connector.Publication;
 import dev.dvt.federation.connector.Rows;
 import dev.dvt.federation.connector.Scan;
 import dev.dvt.federation.connector.SourceTable;
+import dev.dvt.federation.connector.Standing;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.duck.Duck;
@@ -40,6 +43,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.jspecify.annotations.Nullable;
 
 /** A connector on an empty database, driven as the product drives it, with a DuckDB to feed it and to judge it. */
 public final class Workbench implements AutoCloseable {
@@ -118,6 +122,21 @@ public final class Workbench implements AutoCloseable {
                 address(table), target().landings(address(table), data.columns()), "run" + tick, tick, List.of());
     }
 
+    /** The load of a new run, based on the table that stands now, if any. */
+    public Load newLoad(String table, Data data, @Nullable Delta delta, Hooks hooks) {
+        Load plain = newLoad(table, data);
+        Standing basis = target().standing(plain.address(), new Step()).orElse(null);
+        return new Load(
+                plain.address(), plain.landings(), plain.run(), plain.extractedAt(), List.of(), basis, delta, hooks);
+    }
+
+    public Load apply(String table, String query, Delta delta) {
+        Data data = data(query);
+        Load load = newLoad(table, data, delta, Hooks.NONE);
+        publish(load, data, Feed.DUCK);
+        return load;
+    }
+
     public Load land(String table, String query) {
         return land(table, data(query));
     }
@@ -176,9 +195,14 @@ public final class Workbench implements AutoCloseable {
 
     public Data extract(SourceTable source, Scan scan) {
         Step step = new Step();
+        return extract(source.read(scan, step), step);
+    }
+
+    /** Closes the rows. */
+    public Data extract(Rows rows, Step step) {
         String copy = newName();
-        try (DuckSession session = duck.session(step);
-                Rows rows = source.read(scan, step)) {
+        try (rows;
+                DuckSession session = duck.session(step)) {
             List<Column> columns = rows.columns();
             String values = IntStream.range(0, columns.size())
                     .mapToObj(index -> "CAST(#" + (index + 1) + " AS "

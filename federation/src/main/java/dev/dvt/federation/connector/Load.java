@@ -54,6 +54,17 @@ public record Load(
         return true;
     }
 
+    /**
+     * Call under the relation's lock, once the load is due.
+     *
+     * @param columns those of the table that stands; empty if there is none
+     */
+    public void requireBasis(Optional<List<Landed.Declared>> columns) {
+        if (basis != null && !columns.equals(Optional.of(basis.columns()))) {
+            throw basisChanged();
+        }
+    }
+
     /** Also for a delta whose table is gone, or no longer has the columns of the basis. */
     public DvtException basisChanged() {
         return new DvtException(

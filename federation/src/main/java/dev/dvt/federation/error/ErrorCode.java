@@ -54,6 +54,7 @@ public enum ErrorCode {
     NAME_TOO_LONG(403, USER, "A name is longer than the target allows"),
     SUPERSEDED(404, EXTERNAL, "Another run published newer data to the same relation"),
     VERIFY_FAILED(405, EXTERNAL, "The landed table is not what was loaded"),
+    HOOK_FAILED(406, USER, "A model's pre-hook or post-hook failed"),
 
     // From 900: the run itself.
     STORAGE_FAILED(900, EXTERNAL, "A local file cannot be read or written, as on a full disk"),
