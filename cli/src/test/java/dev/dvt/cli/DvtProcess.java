@@ -39,6 +39,13 @@ public final class DvtProcess {
         process.destroyForcibly();
     }
 
+    /** Ends it in good order if it will, and by force if not. */
+    void stop() {
+        process.destroy();
+        process.onExit().completeOnTimeout(process, 30, TimeUnit.SECONDS).join().destroyForcibly();
+        output.toFile().delete();
+    }
+
     /** Sends a signal that Java cannot, such as STOP. */
     public void signal(String name) throws IOException, InterruptedException {
         assertThat(new ProcessBuilder("sh", "-c", "kill -s \"$0\" \"$1\"", name, String.valueOf(process.pid()))

@@ -67,6 +67,8 @@ public final class TestingTemporal implements AutoCloseable {
                         String.valueOf(port),
                         "--db-filename",
                         folder.resolve("temporal.db").toString(),
+                        "--sqlite-pragma",
+                        "synchronous=off",
                         "--log-level",
                         "error")
                 .redirectErrorStream(true)
