@@ -34,7 +34,13 @@ final class Attachments {
         READ_TABLE,
         /** A view may name its own file's catalog, so the file must be attached under that name. */
         READ_VIEW,
-        WRITE
+        WRITE,
+        /** A user's SQL may name the catalog too. */
+        RUN_SQL;
+
+        boolean writes() {
+            return this == WRITE || this == RUN_SQL;
+        }
     }
 
     /** One step's hold on an attached file. */
@@ -104,6 +110,7 @@ final class Attachments {
     private static final long POLL_MILLIS = 50;
 
     private final Map<Path, Attached> attachedFiles = new HashMap<>();
+    private final Set<Path> lent = ConcurrentHashMap.newKeySet();
     private final Set<Path> targets = ConcurrentHashMap.newKeySet();
 
     /** From now on even reads attach the file for writing, so that a load never has to wait for them to end. */
@@ -118,11 +125,12 @@ final class Attachments {
             step.throwIfCancelled();
             Attached attached = attachedFiles.get(path);
             String ownName = file.catalog();
-            boolean named = need == Need.READ_VIEW && !RESERVED_CATALOGS.contains(ownName.toLowerCase(Locale.ROOT));
+            boolean named = (need == Need.READ_VIEW || need == Need.RUN_SQL)
+                    && !RESERVED_CATALOGS.contains(ownName.toLowerCase(Locale.ROOT));
             String obstacle = "this run is reading it, or another file of the same name";
             // Other steps of this run will end, unless they wait in turn for a file that this step holds.
             boolean bounded = holdsLease(step);
-            if (attached == null && (!named || isFree(ownName))) {
+            if (attached == null && !lent.contains(path) && (!named || isFree(ownName))) {
                 try {
                     attached = attach(file, path, need, duck);
                 } catch (DvtException failure) {
@@ -134,7 +142,7 @@ final class Attachments {
                 }
             }
             if (attached != null
-                    && (attached.writable || need != Need.WRITE)
+                    && (attached.writable || !need.writes())
                     && (!named || attached.catalog.equalsIgnoreCase(ownName))) {
                 Lease lease = new Lease(attached, duck, step);
                 attached.leases.add(lease);
@@ -155,6 +163,23 @@ final class Attachments {
         }
     }
 
+    /** Keeps the file detached while another DuckDB of this process uses it, which the system's lock would not notice. */
+    <T> T lend(DatabaseFile file, Step step, Supplier<T> borrower) {
+        Path path = DatabaseFile.realPath(file.path());
+        while (!tryLend(path)) {
+            step.pause(Duration.ofMillis(POLL_MILLIS));
+        }
+        try {
+            return borrower.get();
+        } finally {
+            lent.remove(path);
+        }
+    }
+
+    private synchronized boolean tryLend(Path path) {
+        return !attachedFiles.containsKey(path) && lent.add(path);
+    }
+
     private boolean holdsLease(Step step) {
         return attachedFiles.values().stream()
                 .flatMap(attached -> attached.leases.stream())
@@ -169,13 +194,13 @@ final class Attachments {
     /** Cannot be cancelled, which could leave a file attached that no lease accounts for. */
     private Attached attach(DatabaseFile file, Path path, Need need, Duck duck) {
         boolean exists = Files.exists(path);
-        if (!exists && need != Need.WRITE) {
+        if (!exists && !need.writes()) {
             throw new DvtException(
                     ErrorCode.TABLE_NOT_FOUND,
                     "Cannot read from a DuckDB file that does not exist: " + path,
                     "correct path in profiles.yml, or build what creates the file first");
         }
-        boolean writable = need == Need.WRITE || (targets.contains(path) && Files.isWritable(path));
+        boolean writable = need.writes() || (targets.contains(path) && Files.isWritable(path));
         String catalog =
                 isFree(file.catalog()) ? file.catalog() : Naming.RESERVED_PREFIX + Naming.hash(path.toString());
         try (DuckSession session = duck.session(new Step())) {

@@ -6,6 +6,8 @@ import dev.dvt.connectors.files.ColumnNames;
 import dev.dvt.federation.connector.Landed;
 import dev.dvt.federation.duck.DuckSession;
 import dev.dvt.federation.duck.Jdbc;
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.names.Relation;
 import java.util.List;
@@ -70,5 +72,58 @@ record Catalog(DuckSession session, String database, String schema) {
 
     String qualify(Relation relation) {
         return Naming.DUCKDB.qualify(database, requireNonNullElse(relation.schema(), schema), relation.name());
+    }
+
+    /** Call within a transaction, which from now on outlives a statement that does not bind. */
+    List<Relation> workingViews() {
+        session.execute(ACTION, "SET current_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE'");
+        return all(Type.VIEW).stream().filter(this::works).toList();
+    }
+
+    boolean works(Relation view) {
+        return binds("DESCRIBE SELECT * FROM " + qualify(view));
+    }
+
+    boolean binds(String sql) {
+        try {
+            session.execute(ACTION, sql);
+            return true;
+        } catch (DvtException failure) {
+            if (failure.code() == ErrorCode.CANCELLED) {
+                throw failure;
+            }
+            return false;
+        }
+    }
+
+    /** Lets names without a schema mean this one. */
+    String useSql() {
+        return "USE " + Naming.DUCKDB.qualify(database, schema);
+    }
+
+    /** Runs a statement that constraints or dependent objects may refuse. */
+    void change(String action, String sql) {
+        try {
+            session.execute(action, sql);
+        } catch (DvtException failure) {
+            String cause = String.valueOf(failure.getCause());
+            if (cause.contains("Dependency Error")
+                    || cause.contains("still referenced")
+                    || cause.contains("main key table")) {
+                throw new DvtException(
+                        ErrorCode.DEPENDENT_OBJECT,
+                        failure.getMessage(),
+                        "drop the foreign key or other object that depends on the table",
+                        failure);
+            }
+            if (cause.contains("Constraint Error")) {
+                throw new DvtException(
+                        ErrorCode.ROWS_REJECTED,
+                        failure.getMessage(),
+                        "mend the model's rows, or drop the constraint",
+                        failure);
+            }
+            throw failure;
+        }
     }
 }

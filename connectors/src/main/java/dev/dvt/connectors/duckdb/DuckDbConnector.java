@@ -1,24 +1,36 @@
 package dev.dvt.connectors.duckdb;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.dvt.connectors.files.DuckColumn;
 import dev.dvt.connectors.files.DuckTable;
+import dev.dvt.connectors.sql.Answers;
+import dev.dvt.connectors.sql.Script;
+import dev.dvt.federation.connector.Answer;
 import dev.dvt.federation.connector.Connector;
 import dev.dvt.federation.connector.Landed;
 import dev.dvt.federation.connector.SourceTable;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.duck.Duck;
+import dev.dvt.federation.duck.DuckErrors;
 import dev.dvt.federation.duck.DuckSession;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Naming;
+import dev.dvt.federation.names.Relation;
 import dev.dvt.federation.types.Column;
 import dev.dvt.federation.types.DataType;
 import dev.dvt.federation.types.Kind;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 final class DuckDbConnector implements Connector {
     static final String FAMILY = "duckdb";
@@ -87,7 +99,7 @@ final class DuckDbConnector implements Connector {
         return snapshot(address, Attachments.Need.READ_VIEW, step);
     }
 
-    private static DuckColumn column(Landed.Declared declared) {
+    static DuckColumn column(Landed.Declared declared) {
         String declaration = declared.declaration();
         DuckColumn read = DuckColumn.declared(declared.name(), declaration, Naming.DUCKDB.quote(declared.name()));
         DataType type = read.column().type();
@@ -97,6 +109,41 @@ final class DuckDbConnector implements Connector {
                 ? DuckColumn.cast(read.value(), "VARCHAR") + " COLLATE \"binary\""
                 : read.value();
         return new DuckColumn(new Column(declared.name(), type, origin), value);
+    }
+
+    @Override
+    public List<Relation> tables(@Nullable String schema, Step step) {
+        if (Files.notExists(file.path())) {
+            return List.of();
+        }
+        String named = requireNonNullElse(schema, file.schema());
+        try (Attachments.Lease lease = attachments.lease(file, Attachments.Need.READ_TABLE, duck, step);
+                DuckSession session = duck.session(step)) {
+            Catalog catalog = new Catalog(session, lease.catalog(), named);
+            return Arrays.stream(Catalog.Type.values())
+                    .flatMap(type -> catalog.all(type).stream())
+                    .filter(relation -> named.equalsIgnoreCase(relation.schema())
+                            && !relation.name().startsWith(Naming.RESERVED_PREFIX))
+                    .sorted(Comparator.comparing(Relation::name))
+                    .toList();
+        }
+    }
+
+    /** In a DuckDB of its own, because settings and attachments hold for a whole instance. */
+    @Override
+    public Answer execute(String sql, int maxRows, Step step) {
+        String action = "run SQL on " + file.path();
+        Attachments.Need need = file.readOnly() ? Attachments.Need.READ_VIEW : Attachments.Need.RUN_SQL;
+        return attachments.lend(file, step, () -> {
+            try (Duck own = new Duck(Path.of(file.path() + ".tmp"), null);
+                    Attachments.Lease lease = new Attachments().lease(file, need, own, step);
+                    DuckSession session = own.session(step)) {
+                session.execute(action, "USE " + Naming.DUCKDB.quote(lease.catalog()));
+                return Answers.runEach(session.connection(), step, Script.POSTGRES.statements(sql), maxRows);
+            } catch (SQLException failure) {
+                throw DuckErrors.classify(action, failure, step);
+            }
+        });
     }
 
     @Override

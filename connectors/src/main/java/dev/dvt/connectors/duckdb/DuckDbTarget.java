@@ -4,12 +4,21 @@ import static java.util.stream.Collectors.joining;
 
 import dev.dvt.connectors.files.ColumnNames;
 import dev.dvt.connectors.files.DuckColumn;
+import dev.dvt.connectors.files.DuckDeclaration;
+import dev.dvt.connectors.sql.Answers;
+import dev.dvt.connectors.sql.DeltaSql;
+import dev.dvt.connectors.sql.HookRunner;
 import dev.dvt.connectors.sql.PublicationTable;
+import dev.dvt.connectors.sql.Refusals;
+import dev.dvt.connectors.sql.Script;
+import dev.dvt.federation.connector.Annotations;
+import dev.dvt.federation.connector.Hooks;
 import dev.dvt.federation.connector.Landed;
 import dev.dvt.federation.connector.Landing;
 import dev.dvt.federation.connector.Load;
 import dev.dvt.federation.connector.Publication;
 import dev.dvt.federation.connector.Rows;
+import dev.dvt.federation.connector.Standing;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.duck.Duck;
@@ -26,8 +35,10 @@ import dev.dvt.federation.types.Kind;
 import java.nio.file.Files;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -36,6 +47,10 @@ import org.slf4j.LoggerFactory;
 
 /** Stages rows in a table of the file itself, and publishes them in one transaction. */
 final class DuckDbTarget implements Target {
+    private interface Change {
+        void apply(Catalog catalog, Catalog.Type type) throws SQLException;
+    }
+
     private static final Logger LOG = LoggerFactory.getLogger(DuckDbTarget.class);
     private static final int MICROSECOND_DIGITS = 6;
 
@@ -50,13 +65,33 @@ final class DuckDbTarget implements Target {
     }
 
     @Override
-    public List<Landing> landings(Address address, List<Column> columns) {
+    public Set<Ability> abilities() {
+        return EnumSet.complementOf(EnumSet.of(Ability.GRANTS));
+    }
+
+    @Override
+    public Column declare(String name, String declaration, Step step) {
+        Column column = DuckDbConnector.column(
+                        new Landed.Declared(name, DuckDeclaration.spell(duck, name, declaration, step)))
+                .column();
+        if (column.origin() == null) {
+            throw Refusals.notAType("DuckDB", name, declaration);
+        }
+        return column;
+    }
+
+    private void requireWritable(String action) {
         if (file.readOnly()) {
             throw new DvtException(
                     ErrorCode.PERMISSION_DENIED,
-                    "Cannot land " + address + ", the output's access_mode is read_only",
+                    "Cannot " + action + ", the output's access_mode is read_only",
                     "choose another target, or remove access_mode in profiles.yml");
         }
+    }
+
+    @Override
+    public List<Landing> landings(Address address, List<Column> columns) {
+        requireWritable("land " + address);
         ColumnNames.requireDistinct(address, columns);
         attachments.expectWrites(file);
         String[] declarations = columns.stream()
@@ -92,8 +127,8 @@ final class DuckDbTarget implements Target {
     @Override
     public Staged stage(Load load, Rows rows, Step step) {
         String schema = file.schemaOf(load.address());
-        StagedTable staged =
-                new StagedTable(load, schema, attachments.lease(file, Attachments.Need.WRITE, duck, step), step);
+        Attachments.Need need = load.hooks().equals(Hooks.NONE) ? Attachments.Need.WRITE : Attachments.Need.RUN_SQL;
+        StagedTable staged = new StagedTable(load, schema, attachments.lease(file, need, duck, step), step);
         try {
             staged.write(rows);
             return staged;
@@ -106,6 +141,92 @@ final class DuckDbTarget implements Target {
     @Override
     public Optional<Publication> lastPublication(Address address, Step step) {
         return look(address, step, catalog -> publication(catalog, address, step));
+    }
+
+    @Override
+    public Optional<Standing> standing(Address address, Step step) {
+        return look(
+                address,
+                step,
+                catalog -> columns(catalog, address)
+                        .map(columns -> new Standing(
+                                columns, publication(catalog, address, step).orElse(null))));
+    }
+
+    /** Empty unless a table stands there. */
+    private static Optional<List<Landed.Declared>> columns(Catalog catalog, Address address) {
+        String name = address.relation().name();
+        return catalog.type(name).filter(Catalog.Type.TABLE::equals).map(_ -> catalog.columns(name));
+    }
+
+    @Override
+    public void annotate(Address address, Annotations annotations, Step step) {
+        String action = "set the comments of " + address;
+        change(action, address, step, (catalog, type) -> {
+            String table = catalog.qualify(address.relation().name());
+            if (annotations.comment() != null) {
+                catalog.change(
+                        action, "COMMENT ON " + type + " " + table + " IS " + Duck.literal(annotations.comment()));
+            }
+            annotations
+                    .columnComments()
+                    .forEach((column, comment) -> catalog.change(
+                            action,
+                            "COMMENT ON COLUMN " + table + "." + Naming.DUCKDB.quote(column) + " IS "
+                                    + Duck.literal(comment)));
+        });
+    }
+
+    @Override
+    public boolean drop(Address address, Step step) {
+        return change("drop " + address, address, step, (catalog, type) -> {
+            new Removal(catalog, address).run(type);
+            if (catalog.type(PublicationTable.NAME).isPresent()) {
+                publications(catalog)
+                        .forget(
+                                catalog.session().connection(),
+                                step,
+                                ColumnNames.key(address.relation().name()));
+            }
+        });
+    }
+
+    /** Runs the change in a transaction, or returns false if there is no such relation. */
+    private boolean change(String action, Address address, Step step, Change change) {
+        requireWritable(action);
+        if (Files.notExists(file.path())) {
+            return false;
+        }
+        try (Attachments.Lease lease = attachments.lease(file, Attachments.Need.RUN_SQL, duck, step)) {
+            return lease.exclusively(() -> {
+                try (DuckSession session = duck.session(step)) {
+                    Catalog catalog = new Catalog(session, lease.catalog(), file.schemaOf(address));
+                    sweep(action, catalog, lease);
+                    Optional<Catalog.Type> type =
+                            catalog.type(address.relation().name());
+                    if (type.isPresent()) {
+                        session.execute(action, catalog.useSql() + "; BEGIN");
+                        change.apply(catalog, type.get());
+                        commit(session, step);
+                    }
+                    return type.isPresent();
+                } catch (SQLException failure) {
+                    throw DuckErrors.classify(action, failure, step);
+                }
+            });
+        }
+    }
+
+    private static void sweep(String action, Catalog catalog, Attachments.Lease lease) {
+        catalog.all(Catalog.Type.TABLE).stream()
+                .filter(table -> lease.isLeftover(table.name()))
+                .forEach(leftover -> catalog.session().execute(action, "DROP TABLE " + catalog.qualify(leftover)));
+    }
+
+    /** Cannot be cancelled once it has begun. */
+    private static void commit(DuckSession session, Step step) throws SQLException {
+        step.throwIfCancelled();
+        Jdbc.execute(session.connection(), new Step(), "COMMIT");
     }
 
     @Override
@@ -175,9 +296,7 @@ final class DuckDbTarget implements Target {
             try (DuckSession session = duck.session(step)) {
                 Catalog catalog = new Catalog(session, lease.catalog(), schema);
                 lease.exclusively(() -> {
-                    catalog.all(Catalog.Type.TABLE).stream()
-                            .filter(relation -> lease.isLeftover(relation.name()))
-                            .forEach(leftover -> session.execute(action, "DROP TABLE " + catalog.qualify(leftover)));
+                    sweep(action, catalog, lease);
                     session.execute(
                             action, "CREATE SCHEMA IF NOT EXISTS " + Naming.DUCKDB.qualify(lease.catalog(), schema));
                     return session.execute(action, "CREATE TABLE " + table + " (" + Replacement.columnsSql(load) + ")");
@@ -193,12 +312,20 @@ final class DuckDbTarget implements Target {
                 // Closing the session rolls back whatever was not committed.
                 try (DuckSession session = duck.session(step)) {
                     Catalog catalog = new Catalog(session, lease.catalog(), schema);
-                    session.execute(action, "USE " + Naming.DUCKDB.qualify(lease.catalog(), schema) + "; BEGIN");
+                    session.execute(action, catalog.useSql() + "; BEGIN");
                     Optional<Publication> last = publication(catalog, load.address(), step);
                     if (!load.isDue(last)) {
                         return last.orElseThrow();
                     }
-                    new Replacement(catalog, load, lease.stagingName(), step).run();
+                    load.requireBasis(columns(catalog, load.address()));
+                    HookRunner hooks = new HookRunner(
+                            load,
+                            Script.POSTGRES,
+                            command ->
+                                    Answers.runEach(session.connection(), step, List.of(HookScope.confine(command)), 0),
+                            (running, failure) -> DuckErrors.classify(running, failure, step));
+                    hooks.before();
+                    apply(action, catalog);
                     Publication publication = load.publication(rowCount);
                     session.execute(action, publications(catalog).createSql());
                     publications(catalog)
@@ -207,13 +334,22 @@ final class DuckDbTarget implements Target {
                                     step,
                                     ColumnNames.key(load.address().relation().name()),
                                     publication);
-                    step.throwIfCancelled();
-                    Jdbc.execute(session.connection(), new Step(), "COMMIT");
+                    hooks.after();
+                    commit(session, step);
                     return publication;
                 } catch (SQLException failure) {
                     throw DuckErrors.classify(action, failure, step);
                 }
             });
+        }
+
+        private void apply(String action, Catalog catalog) {
+            if (load.delta() == null) {
+                new Replacement(catalog, load, lease.stagingName(), step).run();
+                return;
+            }
+            DeltaSql.requireColumnsKept(load, columns(catalog, load.address()).orElse(List.of()));
+            new TableDelta(catalog, load, lease.stagingName()).statements().forEach(sql -> catalog.change(action, sql));
         }
 
         @Override

@@ -60,17 +60,14 @@ final class Replacement {
             }
             return;
         }
-        // By default a statement that does not bind would end the transaction.
-        execute("SET current_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE'");
-        List<Relation> working =
-                catalog.all(Catalog.Type.VIEW).stream().filter(this::works).toList();
+        List<Relation> working = catalog.workingViews();
         if (isTable) {
             rebuild();
         } else {
             execute("DROP VIEW " + table);
             rename();
         }
-        working.stream().filter(view -> !works(view)).toList().forEach(this::dropBroken);
+        working.stream().filter(view -> !catalog.works(view)).toList().forEach(this::dropBroken);
     }
 
     /** Whether the table has nothing that the staged one lacks, so that swapping them spares a copy. */
@@ -118,7 +115,7 @@ final class Replacement {
         required.forEach(
                 column -> execute("ALTER TABLE " + table + " ALTER " + Naming.DUCKDB.quote(column) + " SET NOT NULL"));
         for (String index : indexes) {
-            if (!binds(index)) {
+            if (!catalog.binds(index)) {
                 step.note("Dropped an index of " + name + " with its column: " + index);
             }
         }
@@ -139,22 +136,6 @@ final class Replacement {
         step.note("Dropped the view " + view + ", which the new columns of " + name + " break");
     }
 
-    private boolean works(Relation view) {
-        return binds("DESCRIBE SELECT * FROM " + catalog.qualify(view));
-    }
-
-    private boolean binds(String sql) {
-        try {
-            execute(sql);
-            return true;
-        } catch (DvtException failure) {
-            if (failure.code() == ErrorCode.CANCELLED) {
-                throw failure;
-            }
-            return false;
-        }
-    }
-
     private void rename() {
         execute("ALTER TABLE " + catalog.qualify(staging) + " RENAME TO " + Naming.DUCKDB.quote(name));
     }
@@ -170,27 +151,6 @@ final class Replacement {
     }
 
     private void execute(String sql) {
-        try {
-            catalog.session().execute("publish " + load.address(), sql);
-        } catch (DvtException failure) {
-            String cause = String.valueOf(failure.getCause());
-            if (cause.contains("Dependency Error")
-                    || cause.contains("still referenced")
-                    || cause.contains("main key table")) {
-                throw new DvtException(
-                        ErrorCode.DEPENDENT_OBJECT,
-                        failure.getMessage(),
-                        "drop the foreign key or other object that depends on the table",
-                        failure);
-            }
-            if (cause.contains("Constraint Error")) {
-                throw new DvtException(
-                        ErrorCode.ROWS_REJECTED,
-                        failure.getMessage(),
-                        "mend the model's rows, or drop the constraint",
-                        failure);
-            }
-            throw failure;
-        }
+        catalog.change("publish " + load.address(), sql);
     }
 }

@@ -19,6 +19,7 @@ import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.types.Batches;
 import dev.dvt.federation.types.Column;
 import dev.dvt.federation.types.DataType;
+import dev.dvt.federation.types.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -88,6 +89,25 @@ public final class DuckTable implements SourceTable {
             String query = "SELECT " + String.join(", ", values) + " FROM (" + snapshot.query() + ") WHERE "
                     + filters.condition(scan.filter());
             return new DuckRows(duck, "read " + address, query, wanted, step, snapshot.release());
+        } catch (RuntimeException failure) {
+            snapshot.release().run();
+            throw failure;
+        }
+    }
+
+    @Override
+    public Optional<Rows> greatest(String column, Step step) {
+        Snapshot snapshot = opener.apply(step);
+        try {
+            int position = unchangedPosition(snapshot, column);
+            Column wanted = snapshot.columns().get(position).column();
+            // DuckDB holds a wide decimal as text, which has another order.
+            if (wanted.type().contains(Kind.WIDE_DECIMAL)) {
+                snapshot.release().run();
+                return Optional.empty();
+            }
+            String query = "SELECT max(" + Batches.fieldName(position) + ") FROM (" + snapshot.query() + ")";
+            return Optional.of(new DuckRows(duck, "read " + address, query, List.of(wanted), step, snapshot.release()));
         } catch (RuntimeException failure) {
             snapshot.release().run();
             throw failure;

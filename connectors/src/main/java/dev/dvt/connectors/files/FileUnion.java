@@ -1,11 +1,10 @@
 package dev.dvt.connectors.files;
 
-import dev.dvt.federation.types.CommonType;
-
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.types.Batches;
 import dev.dvt.federation.types.Column;
+import dev.dvt.federation.types.CommonType;
 import dev.dvt.federation.types.DataType;
 import java.nio.file.Path;
 import java.util.ArrayList;

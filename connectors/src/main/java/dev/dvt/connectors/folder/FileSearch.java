@@ -9,12 +9,14 @@ import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Naming;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -74,6 +76,35 @@ final class FileSearch {
             throw notFound("its name is neither a path nor a glob", "correct the table's identifier");
         } catch (IOException failure) {
             throw DvtException.storage("list", folder.root(), failure);
+        }
+    }
+
+    /** The folder's data files and subfolders, sorted. A file goes by its stem where nothing else has that name. */
+    static List<String> tableNames(Folder folder) throws IOException {
+        Map<String, List<String>> byStem = new HashMap<>();
+        for (Path entry : Files.exists(folder.root()) ? entries(folder.root()) : List.<Path>of()) {
+            String own = entry.getFileName().toString();
+            boolean isFolder = Files.isDirectory(entry);
+            if (!own.startsWith(".")
+                    && (isFolder
+                            ? holdsData(folder, entry)
+                            : folder.findFormat(Folder.extension(entry)).isPresent())) {
+                byStem.computeIfAbsent(isFolder ? own : own.substring(0, own.lastIndexOf('.')), _ -> new ArrayList<>())
+                        .add(own);
+            }
+        }
+        return byStem.entrySet().stream()
+                .flatMap(stem -> stem.getValue().size() == 1 ? Stream.of(stem.getKey()) : stem.getValue().stream())
+                .sorted()
+                .toList();
+    }
+
+    private static boolean holdsData(Folder folder, Path directory) throws IOException {
+        try (Stream<Path> files = Files.walk(directory)) {
+            return files.anyMatch(
+                    file -> folder.findFormat(Folder.extension(file)).isPresent());
+        } catch (UncheckedIOException failure) {
+            throw failure.getCause();
         }
     }
 

@@ -4,6 +4,7 @@ import dev.dvt.connectors.files.DuckTable;
 import dev.dvt.connectors.files.FileFormat;
 import dev.dvt.connectors.files.FileUnion;
 import dev.dvt.connectors.files.Partitions;
+import dev.dvt.federation.connector.Answer;
 import dev.dvt.federation.connector.Connector;
 import dev.dvt.federation.connector.SourceTable;
 import dev.dvt.federation.connector.Step;
@@ -13,9 +14,12 @@ import dev.dvt.federation.duck.DuckSession;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Address;
+import dev.dvt.federation.names.Relation;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 final class FolderConnector implements Connector {
     private final Folder folder;
@@ -57,6 +61,26 @@ final class FolderConnector implements Connector {
             return Unchanged.read(
                     files, step, () -> FileUnion.of(format.open(files, session, step), Partitions.of(places)));
         }
+    }
+
+    /** A folder has no schemas, so any name means the folder itself. */
+    @Override
+    public List<Relation> tables(@Nullable String schema, Step step) {
+        try {
+            return FileSearch.tableNames(folder).stream()
+                    .map(name -> new Relation(null, null, name))
+                    .toList();
+        } catch (IOException failure) {
+            throw DvtException.storage("list", folder.root(), failure);
+        }
+    }
+
+    @Override
+    public Answer execute(String sql, int maxRows, Step step) {
+        throw new DvtException(
+                ErrorCode.NOT_SUPPORTED,
+                "Cannot run SQL on a folder: " + folder.root(),
+                "choose an output that is a database");
     }
 
     @Override

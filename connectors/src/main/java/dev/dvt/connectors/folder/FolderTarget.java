@@ -4,16 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.dvt.connectors.files.ColumnNames;
 import dev.dvt.connectors.files.DuckColumn;
+import dev.dvt.connectors.files.DuckDeclaration;
 import dev.dvt.connectors.files.DuckTable;
 import dev.dvt.connectors.files.FileFormat;
 import dev.dvt.connectors.files.FileUnion;
 import dev.dvt.connectors.files.Provenance;
 import dev.dvt.connectors.files.Scratch;
+import dev.dvt.federation.connector.Annotations;
 import dev.dvt.federation.connector.Landed;
 import dev.dvt.federation.connector.Landing;
 import dev.dvt.federation.connector.Load;
 import dev.dvt.federation.connector.Publication;
 import dev.dvt.federation.connector.Rows;
+import dev.dvt.federation.connector.Standing;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.duck.Duck;
@@ -35,6 +38,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,6 +46,12 @@ import org.slf4j.LoggerFactory;
 /** Lands each model as one file, which a rename replaces. */
 final class FolderTarget implements Target {
     private record Published(Path file, Publication publication) {}
+
+    /** The file that counts for a model, and the table expression that reads it. */
+    private record Current(Standing standing, String from) {}
+
+    private static final Comparator<Published> OLDEST_FIRST =
+            Comparator.comparingLong(each -> each.publication().extractedAt());
 
     private static final Logger LOG = LoggerFactory.getLogger(FolderTarget.class);
     private static final int MAX_FILE_NAME_BYTES = 255;
@@ -52,6 +62,16 @@ final class FolderTarget implements Target {
     FolderTarget(Folder folder, Duck duck) {
         this.folder = folder;
         this.duck = duck;
+    }
+
+    @Override
+    public Set<Ability> abilities() {
+        return Set.of();
+    }
+
+    @Override
+    public Column declare(String name, String declaration, Step step) {
+        return new Column(name, DataType.parse(DuckDeclaration.spell(duck, name, declaration, step)));
     }
 
     @Override
@@ -93,29 +113,79 @@ final class FolderTarget implements Target {
     }
 
     @Override
-    public Optional<Landed> inspect(Address address, Step step) {
+    public Optional<Standing> standing(Address address, Step step) {
         try (DuckSession session = duck.session(step)) {
-            return Unchanged.read(files(address), step, () -> {
-                Optional<Published> published = newest(published(address, session));
-                Path file = published.map(Published::file).orElse(folder.landedFile(address, folder.format(address)));
-                return Files.isRegularFile(file)
-                        ? Optional.of(inspect(
-                                file, published.map(Published::publication).orElse(null), session, step))
-                        : Optional.empty();
-            });
+            return Unchanged.read(
+                    files(address), step, () -> current(address, session, step).map(Current::standing));
         }
     }
 
-    private Landed inspect(Path file, @Nullable Publication publication, DuckSession session, Step step) {
+    @Override
+    public Optional<Landed> inspect(Address address, Step step) {
+        try (DuckSession session = duck.session(step)) {
+            return Unchanged.read(
+                    files(address),
+                    step,
+                    () -> current(address, session, step).map(current -> {
+                        long rows = session.query(
+                                        "count " + address,
+                                        "SELECT count(*) FROM " + current.from(),
+                                        row -> row.getLong(1))
+                                .getFirst();
+                        return new Landed(
+                                current.standing().columns(),
+                                rows,
+                                current.standing().publication());
+                    }));
+        }
+    }
+
+    private Optional<Current> current(Address address, DuckSession session, Step step) {
+        Optional<Published> published = newest(published(address, session));
+        Path file = published.map(Published::file).orElse(folder.landedFile(address, folder.format(address)));
+        if (!Files.isRegularFile(file)) {
+            return Optional.empty();
+        }
         FileFormat format = folder.findFormat(Folder.extension(file)).orElseThrow();
         DuckTable.Snapshot table = FileUnion.of(format.open(List.of(file), session, step), List.of(List.of()));
-        long rows = session.query("count " + file, "SELECT count(*) FROM " + table.from(), row -> row.getLong(1))
-                .getFirst();
         List<Landed.Declared> columns = table.columns().stream()
                 .map(DuckColumn::column)
                 .map(column -> new Landed.Declared(column.name(), column.type().sql()))
                 .toList();
-        return new Landed(columns, rows, publication);
+        return Optional.of(new Current(
+                new Standing(columns, published.map(Published::publication).orElse(null)), table.from()));
+    }
+
+    /** Files have neither grants nor comments. */
+    @Override
+    public void annotate(Address address, Annotations annotations, Step step) {}
+
+    /** The newest file goes last, so that a kill never brings an older one back. */
+    @Override
+    public boolean drop(Address address, Step step) {
+        Path hidden = folder.root().resolve(Folder.HIDDEN);
+        try (DuckSession session = duck.session(step)) {
+            boolean landed = !published(address, session).isEmpty();
+            if (landed) {
+                try (Scratch _ = Scratch.create(hidden);
+                        FolderLock _ = FolderLock.take(hidden, step)) {
+                    for (Published own : published(address, session).stream()
+                            .sorted(OLDEST_FIRST)
+                            .toList()) {
+                        Files.delete(own.file());
+                        for (Path sidecar : Sidecars.all(own.file())) {
+                            Files.delete(sidecar);
+                        }
+                    }
+                }
+            }
+            files(address).stream()
+                    .filter(Files::exists)
+                    .forEach(file -> step.note(file + " stays, because DVT did not write it"));
+            return landed;
+        } catch (IOException failure) {
+            throw DvtException.storage("drop " + address.relation().name() + " from", folder.root(), failure);
+        }
     }
 
     /** The model's current file, if a run died between landing it and removing its file of another format. */
@@ -146,8 +216,7 @@ final class FolderTarget implements Target {
     }
 
     private static Optional<Published> newest(List<Published> published) {
-        return published.stream()
-                .max(Comparator.comparingLong(each -> each.publication().extractedAt()));
+        return published.stream().max(OLDEST_FIRST);
     }
 
     private static void sync(Path path) throws IOException {
@@ -206,6 +275,10 @@ final class FolderTarget implements Target {
                 Optional<Published> last = newest(before);
                 if (!load.isDue(last.map(Published::publication))) {
                     return last.orElseThrow().publication();
+                }
+                if (load.basis() != null) {
+                    load.requireBasis(current(load.address(), session, step)
+                            .map(current -> current.standing().columns()));
                 }
                 if (Files.exists(file)
                         && before.stream().noneMatch(earlier -> earlier.file().equals(file))) {

@@ -2,7 +2,6 @@ package dev.dvt.connectors.postgres;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.dvt.connectors.sql.Answers;
 import dev.dvt.connectors.sql.Script;
 import dev.dvt.federation.connector.Answer;
 import dev.dvt.federation.connector.Connector;
@@ -64,11 +63,7 @@ final class PostgresConnector implements Connector {
     @Override
     public Answer execute(String sql, int maxRows, Step step) {
         try (Session session = new Session(databases.own(), step)) {
-            Answer answer = Answers.NONE;
-            for (Script.Command command : Script.POSTGRES.split(sql)) {
-                answer = session.runForUser(command, maxRows);
-            }
-            return answer;
+            return session.runForUser(Script.POSTGRES.statements(sql), maxRows);
         } catch (SQLException failure) {
             throw PostgresErrors.classify("run SQL on " + databases.outputName(), failure, step);
         }

@@ -49,7 +49,7 @@ final class Publisher {
         HookRunner hooks = new HookRunner(
                 load,
                 Script.POSTGRES,
-                command -> session.runForUser(command, 0),
+                command -> session.runForUser(List.of(command.sql()), 0),
                 (action, failure) -> PostgresErrors.classify(action, failure, session.step()));
         if (!load.hooks().before().isEmpty()) {
             hooks.before();

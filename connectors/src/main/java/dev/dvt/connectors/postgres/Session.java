@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dvt.connectors.sql.Answers;
 import dev.dvt.connectors.sql.Pool;
-import dev.dvt.connectors.sql.Script;
 import dev.dvt.federation.connector.Answer;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.duck.Jdbc;
@@ -68,9 +67,9 @@ final class Session implements AutoCloseable {
     }
 
     /** A user's statement may change any setting, so the connection never goes back to the pool. */
-    Answer runForUser(Script.Command command, int maxRows) throws SQLException {
+    Answer runForUser(List<String> statements, int maxRows) throws SQLException {
         ranUserSql = true;
-        return Answers.runOne(connection, step, command, maxRows);
+        return Answers.runEach(connection, step, statements, maxRows);
     }
 
     /** Cannot be cancelled, so that only a lost connection leaves the outcome unknown. */

@@ -34,16 +34,22 @@ public final class Answers {
         }
     }
 
-    /** Runs one statement on a driver that has no further results to ask for. */
-    public static Answer runOne(Connection connection, Step step, Script.Command command, int maxRows)
+    /** Sends the statements one by one. All but the last run to their end, however many rows they give. */
+    public static Answer runEach(Connection connection, Step step, List<String> statements, int maxRows)
             throws SQLException {
-        try (Statement statement = connection.createStatement();
-                Step.Subscription _ = step.onCancel(statement::cancel)) {
-            statement.setEscapeProcessing(false);
-            return statement.execute(command.sql())
-                    ? read(statement, maxRows)
-                    : new Answer(List.of(), List.of(), false, statement.getLargeUpdateCount());
+        Answer answer = NONE;
+        for (int index = 0; index < statements.size(); index++) {
+            int wanted = index == statements.size() - 1 ? maxRows : 0;
+            try (Statement statement = connection.createStatement();
+                    Step.Subscription _ = step.onCancel(statement::cancel)) {
+                statement.setEscapeProcessing(false);
+                statement.setMaxRows(wanted == 0 ? 0 : (int) Math.min(wanted + 1L, Integer.MAX_VALUE));
+                answer = statement.execute(statements.get(index))
+                        ? read(statement, wanted)
+                        : new Answer(List.of(), List.of(), false, statement.getLargeUpdateCount());
+            }
         }
+        return answer;
     }
 
     private static Answer read(Statement statement, int maxRows) throws SQLException {

@@ -63,6 +63,10 @@ public enum Script {
         return commands;
     }
 
+    public List<String> statements(String sql) {
+        return split(sql).stream().map(Command::sql).toList();
+    }
+
     private static Command command(String sql, List<Token> tokens) {
         int start = tokens.getFirst().start();
         return new Command(

@@ -3,6 +3,8 @@ package dev.dvt.connectors.sqlite;
 import dev.dvt.connectors.sql.PublicationTable;
 import dev.dvt.federation.connector.Landed;
 import dev.dvt.federation.connector.Publication;
+import dev.dvt.federation.connector.Standing;
+import dev.dvt.federation.names.Naming;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -67,5 +69,25 @@ record Catalog(Session session) {
     void record(String table, Publication publication) throws SQLException {
         session.execute(PUBLICATIONS.createSql());
         PUBLICATIONS.record(session.connection(), session.step(), fold(table), publication);
+    }
+
+    void forget(String table) throws SQLException {
+        if (relation(PublicationTable.NAME).isPresent()) {
+            PUBLICATIONS.forget(session.connection(), session.step(), fold(table));
+        }
+    }
+
+    Optional<Standing> standing(String table) throws SQLException {
+        return relation(table).filter(entry -> entry.type().equals("table")).isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Standing(columns(table), publication(table).orElse(null)));
+    }
+
+    /** The tables and views that are neither SQLite's nor DVT's own, sorted. */
+    List<String> names() throws SQLException {
+        return entries("type IN ('table', 'view') ORDER BY name").stream()
+                .map(Entry::name)
+                .filter(name -> !name.startsWith("sqlite_") && !name.startsWith(Naming.RESERVED_PREFIX))
+                .toList();
     }
 }

@@ -2,6 +2,7 @@ package dev.dvt.connectors.sqlite;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dvt.connectors.sql.Refusals;
 import dev.dvt.federation.connector.Landing;
 import dev.dvt.federation.types.Column;
 import dev.dvt.federation.types.DataType;
@@ -53,7 +54,29 @@ final class Declarations {
             Map.entry(Kind.TIMESTAMPTZ, "TIMESTAMPTZ"),
             Map.entry(Kind.INTERVAL, "INTERVAL"));
 
+    /** The words that end a type in a column's definition. */
+    private static final Pattern CONSTRAINT = Pattern.compile(
+            "(?i)\\b(AS|CHECK|COLLATE|CONSTRAINT|DEFAULT|DEFERRABLE|GENERATED|NOT|NULL|PRIMARY|REFERENCES|UNIQUE|AUTOINCREMENT)\\b");
+
     private Declarations() {}
+
+    /** SQLite keeps a declaration as it is written, but for its own few type names, which it puts in upper case. */
+    static Column declare(String name, String text) {
+        String given = text.strip();
+        String declaration = given.matches("(?i)INT|INTEGER|REAL|TEXT|BLOB") ? given.toUpperCase(Locale.ROOT) : given;
+        Optional<DataType> type = declaration.matches("(?i)NUMERIC|DECIMAL")
+                ? Optional.of(DataType.of(Kind.WIDE_DECIMAL))
+                : parse(declaration);
+        if (type.isEmpty() || CONSTRAINT.matcher(declaration).find()) {
+            throw Refusals.notAType("SQLite", name, text);
+        }
+        return new Column(name, type.get(), new Column.Origin(FAMILY, declaration));
+    }
+
+    /** Whether the declaration's affinity turns text that looks like a number into one. */
+    static boolean convertsText(String declaration) {
+        return declaration.matches("(?is).*INT.*") || !declaration.matches("(?is)|.*(CHAR|CLOB|TEXT|BLOB).*");
+    }
 
     static Landing landing(Column column) {
         DataType type = column.type();

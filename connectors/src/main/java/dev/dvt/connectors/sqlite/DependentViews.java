@@ -59,7 +59,7 @@ final class DependentViews {
     }
 
     /** A view that names a missing column in double quotes still compiles, with the name as a new string constant. */
-    private Optional<Catalog.Entry> findBroken(Set<String> removed) throws SQLException {
+    Optional<Catalog.Entry> findBroken(Set<String> removed) throws SQLException {
         for (Map.Entry<Catalog.Entry, Set<String>> before : constantsBefore.entrySet()) {
             Optional<Set<String>> after = constants(before.getKey());
             if (after.isEmpty()

@@ -13,6 +13,9 @@ import dev.dvt.federation.types.Kind;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Collections;
+import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Pattern;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.DateDayVector;
@@ -35,12 +38,15 @@ final class Inserter {
 
     private static final int PARAMETERS_PER_STATEMENT = 512;
 
+    private static final Pattern NUMBER = Pattern.compile("\\s*-?\\d[\\d.eE+-]*\\s*");
+    private static final Pattern SMALL_INTEGER = Pattern.compile("0|-?[1-9]\\d{0,17}");
+
     private Inserter() {}
 
     /** Returns how many rows there were. */
     static long insertAll(Session session, Load load, Rows rows) throws SQLException {
         Encoder[] encoders = load.landings().stream()
-                .map(landing -> encoder(load.address(), landing))
+                .map(landing -> guarded(load.address(), landing))
                 .toArray(Encoder[]::new);
         int group = Math.max(1, PARAMETERS_PER_STATEMENT / encoders.length);
         long count = 0;
@@ -87,6 +93,29 @@ final class Inserter {
             }
         }
         statement.executeUpdate();
+    }
+
+    /** Under a user's own declaration, such as DECIMAL(30,10) or JSON, SQLite would round digits that it gets as text. */
+    private static Encoder guarded(Address address, Landing landing) {
+        Encoder encoder = encoder(address, landing);
+        Kind kind = landing.delivered().kind();
+        if (!Set.of(Kind.DECIMAL, Kind.WIDE_DECIMAL, Kind.JSON).contains(kind)
+                || !Declarations.convertsText(landing.declaration())) {
+            return encoder;
+        }
+        return (vector, row) -> {
+            Object stored = encoder.stored(vector, row);
+            if (stored instanceof String text
+                    && NUMBER.matcher(text).matches()
+                    && !SMALL_INTEGER.matcher(text).matches()) {
+                throw new DvtException(
+                        ErrorCode.UNLANDABLE_VALUE,
+                        "Cannot land column " + landing.name() + " of " + address + ", as " + landing.declaration()
+                                + " SQLite would change: " + text,
+                        "declare it as " + (kind == Kind.JSON ? "JSON TEXT" : "DECIMAL BLOB"));
+            }
+            return stored;
+        };
     }
 
     private static Encoder encoder(Address address, Landing landing) {

@@ -39,4 +39,9 @@ record Reading(DataType type, String proof, boolean proofDecides, Decoder decode
     String proofFor(String column) {
         return proof.replace("$", column);
     }
+
+    /** Whether SQLite orders the values as DuckDB does. */
+    boolean isOrdered() {
+        return !rule.equals(FilterRule.NULL_TESTS);
+    }
 }

@@ -4,8 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.dvt.federation.connector.Landed;
 import dev.dvt.federation.connector.Load;
-import dev.dvt.federation.error.DvtException;
-import dev.dvt.federation.error.ErrorCode;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -70,7 +68,7 @@ final class Replacement {
     }
 
     private void refill() throws SQLException {
-        requireKeys();
+        Stage.requirePrimaryKeys(session, load);
         List<Catalog.Entry> triggers = catalog.attached("trigger", name);
         for (Catalog.Entry trigger : triggers) {
             session.execute("DROP TRIGGER " + trigger.quoted());
@@ -79,23 +77,6 @@ final class Replacement {
         copyRows();
         for (Catalog.Entry trigger : triggers) {
             session.execute(trigger.sql());
-        }
-    }
-
-    /** SQLite makes up a number for a NULL in an INTEGER PRIMARY KEY. */
-    private void requireKeys() throws SQLException {
-        List<String> keys = session.query(
-                "SELECT name FROM pragma_table_info(?, 'main') WHERE pk > 0", row -> row.getString(1), name);
-        for (String key : keys) {
-            if (!session.query(
-                            "SELECT 1 FROM " + Stage.TABLE + " WHERE " + Session.NAMING.quote(key) + " IS NULL LIMIT 1",
-                            _ -> true)
-                    .isEmpty()) {
-                throw new DvtException(
-                        ErrorCode.ROWS_REJECTED,
-                        "Cannot publish " + load.address() + ", a column of its primary key would hold NULL: " + key,
-                        "mend the rows, or drop the table");
-            }
         }
     }
 

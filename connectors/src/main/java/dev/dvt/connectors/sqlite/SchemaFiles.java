@@ -57,7 +57,7 @@ record SchemaFiles(Map<String, Path> listed, Path directory, String defaultSchem
         return file(requireNonNullElse(address.relation().schema(), defaultSchema));
     }
 
-    private Path file(String schema) {
+    Path file(String schema) {
         Path file = listed.get(schema.equals(namedSchema) ? defaultSchema : schema);
         if (file != null) {
             return file;

@@ -2,7 +2,10 @@ package dev.dvt.connectors.sqlite;
 
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.duck.Jdbc;
+import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.names.Naming;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -68,6 +71,12 @@ final class Session implements AutoCloseable {
 
     /** Creates the file if need be, and takes no lock yet. */
     static Session forWriting(Path file, Step step) throws SQLException {
+        Path folder = file.resolveSibling("");
+        try {
+            Files.createDirectories(folder);
+        } catch (IOException failure) {
+            throw DvtException.storage("create", folder, failure);
+        }
         return new Session(file, new SQLiteConfig(), step);
     }
 
@@ -85,6 +94,12 @@ final class Session implements AutoCloseable {
 
     <T> List<T> query(String sql, Jdbc.RowMapper<T> mapper, Object... parameters) throws SQLException {
         return Jdbc.query(connection, step, sql, mapper, parameters);
+    }
+
+    /** Cannot be cancelled once it has begun. */
+    void commit() throws SQLException {
+        step.throwIfCancelled();
+        Jdbc.execute(connection, new Step(), "COMMIT");
     }
 
     boolean storesUtf8() throws SQLException {

@@ -123,6 +123,19 @@ final class SqliteTable implements SourceTable {
         });
     }
 
+    @Override
+    public Optional<Rows> greatest(String column, Step step) {
+        Typed typed = typed(column);
+        if (!typed.reading().isOrdered()) {
+            return Optional.empty();
+        }
+        return Optional.of(new SqliteRows(address, file, List.of(typed), step, session -> {
+            requireStillFit(session, List.of(column));
+            return new Cursor(
+                    session, "SELECT max(" + Session.NAMING.quote(column) + " COLLATE BINARY) FROM " + quotedName);
+        }));
+    }
+
     /** A filter could drop a new value of another type before the reader sees that it does not fit. */
     private void requireStillFit(Session session, List<String> names) throws SQLException {
         for (String name : names) {

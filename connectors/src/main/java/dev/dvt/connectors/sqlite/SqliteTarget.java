@@ -1,10 +1,12 @@
 package dev.dvt.connectors.sqlite;
 
+import dev.dvt.federation.connector.Annotations;
 import dev.dvt.federation.connector.Landed;
 import dev.dvt.federation.connector.Landing;
 import dev.dvt.federation.connector.Load;
 import dev.dvt.federation.connector.Publication;
 import dev.dvt.federation.connector.Rows;
+import dev.dvt.federation.connector.Standing;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.error.DvtException;
@@ -23,6 +25,16 @@ import java.util.Set;
 record SqliteTarget(SchemaFiles files) implements Target {
     private interface Lookup<T> {
         Optional<T> find(Catalog catalog) throws SQLException;
+    }
+
+    @Override
+    public Set<Ability> abilities() {
+        return Set.of(Ability.APPLIES_DELTAS, Ability.PUBLISHES_WITH_HOOKS, Ability.RUNS_SQL);
+    }
+
+    @Override
+    public Column declare(String name, String declaration, Step step) {
+        return Declarations.declare(name, declaration);
     }
 
     @Override
@@ -48,13 +60,36 @@ record SqliteTarget(SchemaFiles files) implements Target {
 
     @Override
     public Staged stage(Load load, Rows rows, Step step) {
-        return Stage.fill(files.file(load.address()), load, rows, step);
+        return Stage.fill(files, load, rows, step);
     }
 
     @Override
     public Optional<Publication> lastPublication(Address address, Step step) {
         return lookUp(
                 address, step, catalog -> catalog.publication(address.relation().name()));
+    }
+
+    @Override
+    public Optional<Standing> standing(Address address, Step step) {
+        return lookUp(
+                address, step, catalog -> catalog.standing(address.relation().name()));
+    }
+
+    /** SQLite has neither grants nor comments. */
+    @Override
+    public void annotate(Address address, Annotations annotations, Step step) {}
+
+    @Override
+    public boolean drop(Address address, Step step) {
+        Path file = files.file(address);
+        if (Files.notExists(file)) {
+            return false;
+        }
+        try (Session session = Session.forWriting(file, step)) {
+            return new Removal(new Catalog(session), address).run();
+        } catch (SQLException failure) {
+            throw SqliteErrors.classify("drop " + address, file, failure, step);
+        }
     }
 
     @Override

@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.dvt.connectors.sql.PublicationTable;
+import dev.dvt.connectors.testing.Data;
+import dev.dvt.connectors.testing.Feed;
 import dev.dvt.connectors.testing.TestingDatabase;
 import dev.dvt.connectors.testing.Workbench;
 import dev.dvt.federation.connector.Connector;
+import dev.dvt.federation.connector.Delta;
 import dev.dvt.federation.connector.Filter;
+import dev.dvt.federation.connector.Hooks;
 import dev.dvt.federation.connector.Output;
 import dev.dvt.federation.connector.Rows;
 import dev.dvt.federation.connector.Scan;
@@ -28,6 +32,7 @@ import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -252,5 +257,49 @@ class DuckDbFileTest {
                         List.of(Map.of("path", project.resolve("old.duckdb").toString()), server));
         assertThat(new DuckDbEngine().dbtFields(output(Map.of("path", ":memory:"))))
                 .containsEntry("path", ":memory:");
+    }
+
+    @Test
+    void keysMatchByBytesUnderACollation() {
+        bench.database()
+                .execute(
+                        "CREATE TABLE stock (id INTEGER, code VARCHAR COLLATE nocase)",
+                        "INSERT INTO stock VALUES (1, 'a'), (1, 'A'), (1, 'B')");
+
+        bench.apply(
+                "stock",
+                "FROM (VALUES (2, 'a'), (2, 'b')) t(id, code)",
+                new Delta(Delta.Strategy.MERGE, List.of("code"), List.of("id")));
+        bench.apply(
+                "stock",
+                "SELECT 3 AS id, 'B' AS code",
+                new Delta(Delta.Strategy.DELETE_INSERT, List.of("code"), List.of()));
+
+        assertThat(bench.read("stock")).containsExactly("1|A", "2|a", "2|b", "3|B");
+        assertThat(bench.rows(bench.extract(
+                        bench.table("stock").greatest("code", new Step()).orElseThrow(), new Step())))
+                .containsExactly("b");
+    }
+
+    @Test
+    void userSqlLeavesTheComputingInstanceAlone() {
+        String settings = "SELECT name, value FROM duckdb_settings() ORDER BY name";
+        List<String> before = bench.compute(settings);
+        Data data = bench.numbered(1, 1);
+        Consumer<String> hook = sql ->
+                bench.publish(bench.newLoad("stock", data, null, new Hooks(List.of(sql), List.of())), data, Feed.DUCK);
+
+        hook.accept("SET TimeZone = 'Asia/Tokyo'");
+        for (String sql : List.of(
+                "SET threads = 7",
+                "SET GLOBAL default_order = 'desc'",
+                "PRAGMA threads = 7",
+                "ATTACH ':memory:' AS extra")) {
+            assertFails(ErrorCode.HOOK_FAILED, () -> hook.accept(sql), "pre-hook 1");
+        }
+        bench.connector().execute("SET GLOBAL default_order = 'desc'; CHECKPOINT", 1, new Step());
+
+        assertThat(bench.compute(settings)).isEqualTo(before);
+        assertThat(attached()).isEmpty();
     }
 }

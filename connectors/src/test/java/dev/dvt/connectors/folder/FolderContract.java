@@ -1,8 +1,11 @@
 package dev.dvt.connectors.folder;
 
+import dev.dvt.connectors.testing.CatalogContract;
 import dev.dvt.connectors.testing.ConnectorContract;
+import dev.dvt.connectors.testing.DeltaContract;
 import dev.dvt.connectors.testing.Gap;
 import dev.dvt.connectors.testing.TestingDatabase;
+import dev.dvt.connectors.testing.UserSqlContract;
 import dev.dvt.federation.connector.Fidelity;
 import dev.dvt.federation.connector.Filter;
 import dev.dvt.federation.connector.Output;
@@ -12,7 +15,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** The contract on a folder whose models land in one format. */
-abstract class FolderContract extends ConnectorContract {
+abstract class FolderContract extends ConnectorContract implements DeltaContract, UserSqlContract, CatalogContract {
     private final String format;
 
     FolderContract(String format) {

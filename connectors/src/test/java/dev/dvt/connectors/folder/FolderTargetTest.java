@@ -9,6 +9,7 @@ import dev.dvt.federation.connector.Publication;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.duck.Duck;
 import dev.dvt.federation.names.Address;
+import dev.dvt.federation.names.Relation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -111,5 +112,22 @@ class FolderTargetTest extends FolderFixture {
                                             + file + ")"))
                     .containsExactly("true");
         }
+    }
+
+    @Test
+    void dropsOnlyItsOwnFiles() throws IOException {
+        Address address = land("parquet", "SELECT 1 AS n").address();
+        folder.write("stock.csv", "n\n1\n");
+        folder.write("events/day=1/part.csv", "n\n1\n");
+        folder.write("notes/readme.txt", "none");
+        assertThat(folder.bench().connector().tables(null, new Step()))
+                .extracting(Relation::name)
+                .containsExactly("events", "stock.csv", "stock.parquet");
+
+        assertThat(folder.bench().target().drop(address, new Step())).isTrue();
+        assertThat(folder.bench().target().drop(address, new Step())).isFalse();
+
+        assertThat(folder.file("stock.parquet")).doesNotExist();
+        assertThat(folder.file("stock.csv")).hasContent("n\n1\n");
     }
 }

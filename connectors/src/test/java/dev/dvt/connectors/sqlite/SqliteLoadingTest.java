@@ -8,7 +8,9 @@ import dev.dvt.connectors.testing.Feed;
 import dev.dvt.connectors.testing.FilterCheck;
 import dev.dvt.connectors.testing.TestingDatabase;
 import dev.dvt.connectors.testing.Workbench;
+import dev.dvt.federation.connector.Delta;
 import dev.dvt.federation.connector.Filter;
+import dev.dvt.federation.connector.Hooks;
 import dev.dvt.federation.connector.Load;
 import dev.dvt.federation.connector.Rows;
 import dev.dvt.federation.connector.Scan;
@@ -16,6 +18,8 @@ import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.duck.Jdbc;
 import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.names.Address;
+import dev.dvt.federation.names.Relation;
 import dev.dvt.federation.types.Column;
 import dev.dvt.federation.types.DataType;
 import dev.dvt.federation.types.Kind;
@@ -185,5 +189,86 @@ class SqliteLoadingTest {
             CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS).execute(step::cancel);
             assertFails(ErrorCode.CANCELLED, () -> bench.connector().table(bench.address("stock"), step));
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT 1",
+                "CREATE INDEX blind ON stock (code)",
+                "CREATE INDEX exact ON stock (code COLLATE BINARY)"
+            })
+    void keysMatchByBytesUnderNocase(String index) {
+        database.execute(
+                "CREATE TABLE stock (rowid INT4, code TEXT COLLATE NOCASE)",
+                index,
+                "INSERT INTO stock VALUES (1, 'a'), (1, 'A')");
+
+        bench.apply(
+                "stock",
+                "FROM (VALUES (2, 'a'), (2, 'b')) t(rowid, code)",
+                new Delta(Delta.Strategy.MERGE, List.of("code"), List.of("rowid")));
+        bench.apply(
+                "stock",
+                "SELECT 3 AS rowid, 'B' AS code",
+                new Delta(Delta.Strategy.DELETE_INSERT, List.of("code"), List.of()));
+
+        assertThat(bench.read("stock")).containsExactly("1|A", "2|a", "2|b", "3|B");
+        assertThat(bench.rows(bench.extract(
+                        bench.table("stock").greatest("code", new Step()).orElseThrow(), new Step())))
+                .containsExactly("b");
+    }
+
+    @Test
+    void refusesKeysThatAnotherProgramSpelled() {
+        database.execute(
+                "CREATE TABLE stock (id INT4, seen DATETIME)", "INSERT INTO stock VALUES (1, '2024-01-01T08:00:00')");
+        Delta delta = new Delta(Delta.Strategy.DELETE_INSERT, List.of("seen"), List.of());
+
+        assertFails(
+                ErrorCode.INVALID_MODEL_SETTING,
+                () -> bench.apply("stock", "SELECT 2 AS id, TIMESTAMP '2024-01-01 08:00:00' AS seen", delta),
+                "seen");
+    }
+
+    @Test
+    void refusesDigitsThatADeclaredAffinityWouldRound() {
+        List<Column> columns = List.of(bench.target().declare("total", "decimal(30,10)", new Step()));
+
+        assertFails(
+                ErrorCode.UNLANDABLE_VALUE,
+                () -> bench.land("stock", new Data("SELECT 12345678901234567890.0123456789", columns)),
+                "total");
+    }
+
+    @Test
+    void userSqlNamesSchemasAsUnderDbt() {
+        database.execute("CREATE TABLE audit (seen INTEGER)");
+        Data data = bench.numbered(3, 1);
+        Address address = new Address(database.output().name(), new Relation(null, "marts", "stock"));
+        Hooks hooks = new Hooks(
+                List.of(),
+                List.of(
+                        "INSERT INTO main.audit SELECT count(*) FROM \"marts\".\"stock\"",
+                        "INSERT INTO audit SELECT max(s.id) FROM marts.stock s"));
+
+        bench.publish(
+                new Load(
+                        address,
+                        bench.target().landings(address, data.columns()),
+                        "run",
+                        1,
+                        List.of(),
+                        null,
+                        null,
+                        hooks),
+                data,
+                Feed.DUCK);
+
+        assertThat(bench.read("audit")).containsExactly("2", "3");
+        assertThat(bench.connector()
+                        .execute("SELECT count(*) FROM marts.stock, audit; ", 1, new Step())
+                        .rows())
+                .containsExactly(List.of("6"));
     }
 }

@@ -1,10 +1,9 @@
 package dev.dvt.federation.types;
 
-import java.util.Locale;
-
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
