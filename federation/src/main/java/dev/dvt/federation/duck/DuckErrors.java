@@ -15,11 +15,18 @@ public final class DuckErrors {
             "(?s)^\\[errno -?\\d+] CDataJniException\\{errno=-?\\d+, message=(.*)}$";
     private static final String UNREADABLE = "DVT cannot read a value: ";
 
+    private static final String HINT = " DVT hints: ";
+
     private DuckErrors() {}
 
     /** An expression that fails its query as {@link ErrorCode#UNREADABLE_VALUE}, with the message that the SQL gives. */
     public static String unreadableSql(String messageSql) {
         return "error(" + Duck.literal(UNREADABLE) + " || " + messageSql + ")";
+    }
+
+    /** The same, with a hint of its own. */
+    public static String unreadableSql(String messageSql, String hint) {
+        return unreadableSql(messageSql + " || " + Duck.literal(HINT + hint));
     }
 
     /** The action completes "Cannot ...". */
@@ -34,10 +41,13 @@ public final class DuckErrors {
         Matcher category = CATEGORY.matcher(text);
         boolean categorised = category.lookingAt();
         if (categorised && text.startsWith(UNREADABLE, category.end())) {
+            int hint = text.lastIndexOf(HINT);
             return new DvtException(
                     ErrorCode.UNREADABLE_VALUE,
-                    text.substring(category.end() + UNREADABLE.length()),
-                    "leave the column out of the model, or change the value at its source",
+                    text.substring(category.end() + UNREADABLE.length(), hint < 0 ? text.length() : hint),
+                    hint < 0
+                            ? "leave the column out of the model, or change the value at its source"
+                            : text.substring(hint + HINT.length()),
                     failure);
         }
         String message = "Cannot " + action + ": " + (categorised ? text.substring(category.end()) : text);
