@@ -1,18 +1,17 @@
 package dev.dvt.connectors.csv;
 
+import dev.dvt.connectors.files.FileErrors;
 import dev.dvt.federation.connector.Step;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One pass over the data rows of a file. */
 final class Body {
-    interface Visitor {
-        void visit(Records.Row row) throws IOException;
-    }
 
     private final Path file;
     private final Layout layout;
@@ -29,7 +28,7 @@ final class Body {
     }
 
     /** Leaves out empty rows, but for those within a table of one column, where an empty line is how NULL is written. */
-    void forEach(Visitor visitor) throws IOException {
+    void forEach(Consumer<Records.Row> visitor) {
         Records.Row header = layout.header();
         boolean single = header.cells().size() == 1;
         regular = header.line() == 1;
@@ -45,20 +44,22 @@ final class Body {
                     continue;
                 }
                 for (; single && emptyRows > 0; emptyRows--) {
-                    visitor.visit(new Records.Row(row.line() - emptyRows, List.of()));
+                    visitor.accept(new Records.Row(row.line() - emptyRows, List.of()));
                 }
                 requireFit(row);
                 regular &= row.cells().size() == header.cells().size();
-                visitor.visit(row);
+                visitor.accept(row);
                 last = row;
             }
+        } catch (IOException failure) {
+            throw FileErrors.unreadable(file, failure);
         }
         regular &= emptyRows == 0;
     }
 
     private void requireFit(Records.Row row) {
         if (!layout.fits(row)) {
-            throw Records.malformed(
+            throw FileErrors.malformed(
                     file,
                     "the header on line " + layout.header().line() + " has "
                             + layout.header().cells().size() + " cells, and line " + row.line() + " has "

@@ -1,10 +1,14 @@
 package dev.dvt.connectors.csv;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The readings that fit every cell of a column, in one file or in all files of a table. */
@@ -22,6 +26,8 @@ final class ColumnProfile {
     private static final int CELLS_AFTER_MISFIT = 3;
 
     private final List<Extent> fitting = new ArrayList<>();
+    private final Set<Cell.Sort> sorts = EnumSet.noneOf(Cell.Sort.class);
+    private boolean used;
     private long cells;
     private long cellsThatFit;
     private int chancesLeft = CELLS_AFTER_MISFIT;
@@ -32,8 +38,20 @@ final class ColumnProfile {
         Arrays.stream(Reading.values()).map(Extent::new).forEach(fitting::add);
     }
 
+    /** Takes a cell of a format that says of what sort it is. */
+    void add(Cell cell, Path file, long line) {
+        sorts.add(cell.sort());
+        if (cell.sort() != Cell.Sort.NUMBER) {
+            add(cell.text(), file, line);
+            return;
+        }
+        fitting.removeIf(extent -> extent.reading() == Reading.DECIMAL_COMMA);
+        add(requireNonNullElse(Numbers.spell(cell.text(), '.'), cell.text()), file, line);
+    }
+
     void add(String cell, Path file, long line) {
         cells++;
+        used = used || !cell.isBlank();
         if (fitting.isEmpty()) {
             if (chancesLeft > 0) {
                 chancesLeft--;
@@ -66,6 +84,7 @@ final class ColumnProfile {
         fitting.removeIf(extent -> other.extent(extent.reading()).isEmpty());
         fitting.forEach(extent -> extent.add(other.extent(extent.reading()).orElseThrow()));
         cells += other.cells;
+        sorts.addAll(other.sorts);
         cellsThatFit += other.cellsThatFit;
         misfit = misfit == null ? other.misfit : misfit;
         twofold = twofold == null ? other.twofold : twofold;
@@ -73,6 +92,21 @@ final class ColumnProfile {
 
     static boolean isValue(String cell) {
         return Arrays.stream(Reading.values()).anyMatch(reading -> reading.spell(cell) != null);
+    }
+
+    /** Whether no further cell can change what is known. */
+    boolean isSettled() {
+        return chancesLeft == 0 && used;
+    }
+
+    /** Whether some cell holds more than spaces. */
+    boolean isUsed() {
+        return used;
+    }
+
+    /** Empty for CSV, which does not say. */
+    Set<Cell.Sort> sorts() {
+        return sorts;
     }
 
     boolean isEmpty() {

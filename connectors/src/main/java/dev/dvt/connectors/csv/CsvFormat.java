@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.dvt.connectors.files.DataFile;
 import dev.dvt.connectors.files.DuckColumn;
 import dev.dvt.connectors.files.FileCache;
+import dev.dvt.connectors.files.FileErrors;
 import dev.dvt.connectors.files.FileFormat;
 import dev.dvt.connectors.files.Provenance;
-import dev.dvt.connectors.files.Scratch;
 import dev.dvt.federation.connector.Rows;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.duck.Duck;
@@ -15,39 +15,52 @@ import dev.dvt.federation.duck.DuckSession;
 import dev.dvt.federation.types.Batches;
 import dev.dvt.federation.types.Column;
 import dev.dvt.federation.types.DataType;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * CSV files. DVT's own are read with the types that it recorded. Any other is first read whole, to find types that
  * change no value, and is then given to DuckDB as it stands or, if it is not plain CSV, as a tidied copy.
  */
 public final class CsvFormat implements FileFormat {
-    private record Tidying(FileProfile profile, List<@Nullable Reading> readings) {}
-
+    private final String name;
     private final CsvSettings settings;
     private final Function<Path, Optional<Provenance>> provenances;
     private final FileCache<FileProfile> profiles = new FileCache<>();
     private final FileCache<Shape> shapes = new FileCache<>();
-    private final Map<Tidying, Path> copies = new HashMap<>();
-    private @Nullable Scratch scratch;
+    private final InferredFiles inferred;
 
     /** The function finds what the files' holder keeps of a file that DVT wrote. */
     public CsvFormat(CsvSettings settings, Function<Path, Optional<Provenance>> provenances) {
+        this("csv", settings, provenances);
+    }
+
+    private CsvFormat(String name, CsvSettings settings, Function<Path, Optional<Provenance>> provenances) {
+        this.name = name;
         this.settings = settings;
         this.provenances = provenances;
+        inferred = new InferredFiles(settings);
+    }
+
+    /** Files that are named for their tabs, and are only read. */
+    public static CsvFormat tsv(CsvSettings settings) {
+        return new CsvFormat("tsv", settings, _ -> Optional.empty());
     }
 
     @Override
     public String name() {
-        return "csv";
+        return name;
+    }
+
+    @Override
+    public boolean isWritable() {
+        return name.equals("csv");
     }
 
     @Override
@@ -59,19 +72,30 @@ public final class CsvFormat implements FileFormat {
                     .apply(file)
                     .ifPresentOrElse(
                             provenance -> opened.put(file, landed(file, provenance)),
-                            () -> foreign.add(profiles.get(file, () -> FileProfile.of(file, step))));
+                            () -> foreign.add(profiles.get(file, () -> CsvProfiler.profile(file, layout(file), step))));
         }
-        Consumer<String> notes = note -> {
-            if (!step.notes().contains(note)) {
-                step.note(note);
-            }
-        };
-        TableTypes types = new TableTypes(foreign, settings, notes);
-        for (FileProfile profile : foreign) {
-            profile.notes().forEach(notes);
-            opened.put(profile.file(), inferred(profile, types, step));
+        List<DataFile> read = inferred.open(foreign, step);
+        for (int index = 0; index < foreign.size(); index++) {
+            opened.put(foreign.get(index).file(), read.get(index));
         }
         return files.stream().map(file -> requireNonNull(opened.get(file))).toList();
+    }
+
+    private Layout layout(Path file) {
+        CsvSettings.SeedRules seed = settings.seed();
+        Character delimiter = seed == null ? null : seed.delimiter();
+        String naming = seed == null ? "name the separator in a first line such as sep=;" : "set the seed's delimiter";
+        try {
+            if (delimiter != null) {
+                return Layout.of(file, List.of(delimiter), naming);
+            }
+            return Layout.of(
+                    file,
+                    name.equals("tsv") && Layout.startsWithTabs(file) ? List.of('\t') : Layout.SEPARATORS,
+                    naming);
+        } catch (IOException failure) {
+            throw FileErrors.unreadable(file, failure);
+        }
     }
 
     private DataFile landed(Path file, Provenance provenance) {
@@ -82,43 +106,7 @@ public final class CsvFormat implements FileFormat {
             columns.add(new DuckColumn(
                     column, DuckColumn.cast(carried, column.type().sql())));
         }
-        return plain(file, columns);
-    }
-
-    private DataFile inferred(FileProfile profile, TableTypes types, Step step) {
-        List<DuckColumn> columns = new ArrayList<>();
-        List<@Nullable Reading> readings = new ArrayList<>();
-        boolean regular = profile.regular();
-        for (FileProfile.Field field : profile.columns()) {
-            TableTypes.Choice choice = types.choice(field.name());
-            String value = DuckColumn.cast(
-                    Batches.fieldName(columns.size()), choice.type().sql());
-            columns.add(
-                    field.profile().isEmpty()
-                            ? DuckColumn.untyped(field.name())
-                            : new DuckColumn(new Column(field.name(), choice.type()), value, choice.refusal()));
-            readings.add(choice.reading());
-            regular &= choice.reading() == null
-                    || !field.profile().extent(choice.reading()).orElseThrow().has(Extent.Trait.RESPELLED);
-        }
-        return regular
-                ? new DataFile(profile.file(), profile.shape().reader(columns))
-                : plain(tidied(profile, readings, step), columns);
-    }
-
-    private DataFile plain(Path file, List<DuckColumn> columns) {
         return new DataFile(file, shapes.get(file, () -> Shape.of(file, ',')).reader(columns));
-    }
-
-    private synchronized Path tidied(FileProfile profile, List<@Nullable Reading> readings, Step step) {
-        if (scratch == null) {
-            scratch = Scratch.create(Path.of(System.getProperty("java.io.tmpdir")));
-        }
-        Path copy = scratch.file(String.valueOf(copies.size()));
-        return copies.computeIfAbsent(new Tidying(profile, readings), _ -> {
-            profile.copyTidied(readings, copy, step);
-            return copy;
-        });
     }
 
     @Override
@@ -148,9 +136,7 @@ public final class CsvFormat implements FileFormat {
     }
 
     @Override
-    public synchronized void close() {
-        if (scratch != null) {
-            scratch.close();
-        }
+    public void close() {
+        inferred.close();
     }
 }

@@ -14,6 +14,8 @@ final class Extent {
         /** DuckDB cannot read some cell as it stands. */
         RESPELLED,
         FRACTION,
+        /** Some digit after the decimal mark is not 0. */
+        NOT_WHOLE,
         /** Digits in threes, parted by a mark that lists and addresses use too. */
         THOUSANDS,
         /** As in 12E3, which is more often a part number than twelve thousand. */
@@ -22,8 +24,11 @@ final class Extent {
         CLEAR_EXPONENT,
         FINITE,
         NOT_FINITE,
+        BEYOND_INTEGER,
         BEYOND_BIGINT,
         BEYOND_DOUBLE,
+        /** A date that is not written as 2024-01-31. */
+        LOCAL_DATE,
         CLOCK,
         ZONED,
         UNZONED,
@@ -32,6 +37,7 @@ final class Extent {
 
     private static final Pattern GROUPED = Pattern.compile("\\d[,. ]\\d{3}");
     private static final Pattern BARE = Pattern.compile("-?\\d+[eE]\\d+");
+    private static final int INTEGER_DIGITS = 9;
     private static final int BIGINT_DIGITS = 18;
     private static final int MICROSECOND_DIGITS = 6;
 
@@ -59,7 +65,7 @@ final class Extent {
         mark(Trait.RESPELLED, !cell.equals(spelled));
         switch (reading) {
             case DECIMAL_POINT, DECIMAL_COMMA -> addNumber(cell, spelled);
-            case DAY_FIRST, MONTH_FIRST -> addDate(spelled);
+            case DAY_FIRST, MONTH_FIRST -> addDate(cell, spelled);
             case BOOLEAN, TIME -> {}
         }
     }
@@ -82,8 +88,15 @@ final class Extent {
         scale = Math.max(scale, point < 0 ? 0 : spelled.length() - point - 1);
         mark(Trait.FRACTION, point >= 0);
         mark(
-                Trait.BEYOND_BIGINT,
-                whole > BIGINT_DIGITS && new BigDecimal(spelled).toBigInteger().bitLength() >= Long.SIZE);
+                Trait.NOT_WHOLE,
+                point >= 0
+                        && !has(Trait.NOT_WHOLE)
+                        && spelled.chars().skip(point + 1L).anyMatch(digit -> digit != '0'));
+        if (whole > (has(Trait.BEYOND_INTEGER) ? BIGINT_DIGITS : INTEGER_DIGITS)) {
+            int bits = new BigDecimal(spelled).toBigInteger().bitLength();
+            mark(Trait.BEYOND_INTEGER, bits >= Integer.SIZE);
+            mark(Trait.BEYOND_BIGINT, bits >= Long.SIZE);
+        }
         mark(Trait.BEYOND_DOUBLE, !has(Trait.BEYOND_DOUBLE) && !Numbers.fitsDouble(spelled));
         if (cell.equals(spelled)) {
             return;
@@ -95,7 +108,8 @@ final class Extent {
         }
     }
 
-    private void addDate(String spelled) {
+    private void addDate(String cell, String spelled) {
+        mark(Trait.LOCAL_DATE, !cell.strip().regionMatches(0, spelled, 0, Dates.DATE_LENGTH));
         mark(Trait.CLOCK, spelled.length() > Dates.DATE_LENGTH);
         int zone = Dates.DATE_LENGTH;
         while (zone < spelled.length() && "Z+-".indexOf(spelled.charAt(zone)) < 0) {
@@ -124,6 +138,21 @@ final class Extent {
             case DECIMAL_POINT, DECIMAL_COMMA -> numberType();
             case DAY_FIRST, MONTH_FIRST -> dateKind().map(DataType::of);
         };
+    }
+
+    /** The type that dbt gives a seed's numbers, or where that would change one, the same as {@link #type}. */
+    Optional<DataType> seedType() {
+        return type().map(exact -> {
+            if (!has(Trait.FINITE) || has(Trait.NOT_FINITE)) {
+                return exact;
+            }
+            if (has(Trait.NOT_WHOLE)) {
+                return has(Trait.BEYOND_DOUBLE) ? exact : DataType.of(Kind.DOUBLE);
+            }
+            return has(Trait.BEYOND_BIGINT)
+                    ? exact
+                    : DataType.of(has(Trait.BEYOND_INTEGER) ? Kind.BIGINT : Kind.INTEGER);
+        });
     }
 
     private Optional<DataType> numberType() {

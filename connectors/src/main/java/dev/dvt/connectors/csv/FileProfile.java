@@ -1,118 +1,78 @@
 package dev.dvt.connectors.csv;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.dvt.connectors.files.ColumnNames;
 import dev.dvt.federation.connector.Step;
-import dev.dvt.federation.error.DvtException;
-import java.io.IOException;
-import java.io.Writer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one reading of a whole file has shown.
  *
- * @param regular whether DuckDB finds the same rows and cells in the file as it stands
+ * @param separator a comma for formats that have none
+ * @param shape null unless DuckDB finds the same rows and cells in the file as it stands
  * @param notes what the user should know of how it is read
  */
-record FileProfile(Path file, Layout layout, Shape shape, List<Field> columns, boolean regular, List<String> notes) {
+record FileProfile(
+        Path file, char separator, @Nullable Shape shape, List<Field> columns, Replay rows, List<String> notes) {
+    /** @param name empty where the header has none */
     record Field(String name, int position, ColumnProfile profile) {}
+
+    /** Reads the data rows once more. */
+    interface Replay {
+        void forEach(Step step, Consumer<Records.Row> visitor);
+    }
 
     private static final Pattern TOTAL = Pattern.compile("(?i)(grand )?totals?:?");
 
-    static FileProfile of(Path file, Step step) {
-        try {
-            Layout layout = Layout.of(file);
-            Shape shape = Shape.of(file, layout.separator());
-            Records.Row header = layout.header();
-            List<ColumnProfile> profiles = Stream.generate(ColumnProfile::new)
-                    .limit(header.cells().size())
-                    .toList();
-            BitSet used = new BitSet();
-            Body body = new Body(file, layout, shape, step);
-            body.forEach(row -> {
-                for (int index = 0;
-                        index < Math.min(profiles.size(), row.cells().size());
-                        index++) {
-                    String cell = row.cells().get(index);
-                    if (cell != null) {
-                        profiles.get(index).add(cell, file, row.line());
-                        used.set(index, used.get(index) || !cell.isBlank());
-                    }
-                }
-            });
-            List<Field> columns = fields(header, profiles, used);
-            List<String> notes = new ArrayList<>();
-            if (header.line() > 1 || layout.hasNoNames()) {
-                notes.add("The header of " + file.getFileName() + " is taken from line " + header.line());
-            }
-            body.last()
-                    .filter(row -> TOTAL.matcher(row.text(0)).matches())
-                    .ifPresent(row -> notes.add("Line " + row.line() + " of " + file.getFileName()
-                            + " looks like a row of totals, and is read as data"));
-            boolean regular =
-                    shape.strict() && body.isRegular() && !layout.padded() && columns.size() == profiles.size();
-            return new FileProfile(file, layout, shape, columns, regular, notes);
-        } catch (IOException failure) {
-            throw Records.unreadable(file, failure);
-        }
+    /** Leaves out columns with neither name nor values. */
+    static List<Field> fields(Records.Row header, List<ColumnProfile> profiles) {
+        return IntStream.range(0, profiles.size())
+                .filter(position ->
+                        !header.isBlank(position) || profiles.get(position).isUsed())
+                .mapToObj(position -> new Field(header.text(position), position, profiles.get(position)))
+                .toList();
     }
 
-    /** Leaves out columns with neither name nor values, and tells apart the names that DuckDB would confuse. */
-    private static List<Field> fields(Records.Row header, List<ColumnProfile> profiles, BitSet used) {
-        Set<String> spelled = IntStream.range(0, profiles.size())
-                .mapToObj(header::text)
-                .map(ColumnNames::key)
-                .collect(toSet());
+    static List<String> notes(Path file, Layout layout, Records.@Nullable Row last) {
+        List<String> notes = new ArrayList<>();
+        if (layout.header().line() > 1 || layout.hasNoNames()) {
+            notes.add("The header of " + file.getFileName() + " is taken from line "
+                    + layout.header().line());
+        }
+        if (last != null && TOTAL.matcher(last.text(0)).matches()) {
+            notes.add("Line " + last.line() + " of " + file.getFileName()
+                    + " looks like a row of totals, and is read as data");
+        }
+        return notes;
+    }
+
+    /** Names a nameless column by its position, and if asked tells apart the names that DuckDB would confuse. */
+    FileProfile named(boolean distinct) {
+        Set<String> spelled =
+                columns.stream().map(Field::name).map(ColumnNames::key).collect(toSet());
         Set<String> taken = new HashSet<>();
         List<Field> fields = new ArrayList<>();
-        for (int position = 0; position < profiles.size(); position++) {
-            if (header.isBlank(position) && !used.get(position)) {
-                continue;
-            }
-            String given = header.text(position);
-            String base = given.isEmpty() ? "column" + position : given;
+        for (Field field : columns) {
+            String given = field.name();
+            String base = given.isEmpty() ? "column" + field.position() : given;
             String name = base;
             for (int copy = 1;
                     (!name.equals(given) && spelled.contains(ColumnNames.key(name)))
-                            || !taken.add(ColumnNames.key(name));
+                            || (!taken.add(ColumnNames.key(name)) && distinct);
                     copy++) {
                 name = base + "_" + copy;
             }
-            fields.add(new Field(name, position, profiles.get(position)));
+            fields.add(new Field(name, field.position(), field.profile()));
         }
-        return fields;
-    }
-
-    /** Writes the table as plain CSV, with each column's cells spelled by its reading, or as they are for a null. */
-    void copyTidied(List<@Nullable Reading> readings, Path copy, Step step) {
-        try (Writer out = Files.newBufferedWriter(copy)) {
-            out.write("c,".repeat(columns.size() - 1) + "c\n");
-            new Body(file, layout, shape, step).forEach(row -> {
-                for (int index = 0; index < columns.size(); index++) {
-                    int position = columns.get(index).position();
-                    String cell = position < row.cells().size() ? row.cells().get(position) : null;
-                    Reading reading = readings.get(index);
-                    if (cell != null) {
-                        String value = reading == null ? cell : requireNonNull(reading.spell(cell), "the file changed");
-                        out.append('"').append(value.replace("\"", "\"\"")).append('"');
-                    }
-                    out.write(index == columns.size() - 1 ? '\n' : ',');
-                }
-            });
-        } catch (IOException failure) {
-            throw DvtException.storage("write a tidied copy of", file, failure);
-        }
+        return new FileProfile(file, separator, shape, fields, rows, notes);
     }
 }

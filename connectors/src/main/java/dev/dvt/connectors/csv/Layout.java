@@ -1,6 +1,7 @@
 package dev.dvt.connectors.csv;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
+import dev.dvt.connectors.files.FileErrors;
 import dev.dvt.federation.error.DvtException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -17,8 +18,8 @@ import java.util.stream.IntStream;
  * @param padded whether a space follows each separator
  */
 record Layout(char separator, boolean padded, Records.Row header) {
-    private static final int SAMPLE_ROWS = 50;
-    private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
+    static final int SAMPLE_ROWS = 50;
+    static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
     private static final Pattern SEPARATOR_LINE = Pattern.compile("sep=(.)");
 
     /** The first rows under one separator. The table is consistent if no row has more or fewer cells than its header. */
@@ -28,14 +29,29 @@ record Layout(char separator, boolean padded, Records.Row header) {
         }
     }
 
-    static Layout of(Path file) throws IOException {
-        Trial trial = choose(file);
+    /** Takes the separators that the file may have, and how its owner can name one. */
+    static Layout of(Path file, List<Character> separators, String naming) throws IOException {
+        return checked(file, choose(file, separators, naming));
+    }
+
+    static boolean startsWithTabs(Path file) throws IOException {
+        List<Records.Row> sample = new ArrayList<>();
+        sample(file, '\t', sample);
+        return !sample.isEmpty() && sample.getFirst().cells().size() > 1;
+    }
+
+    /** Where the table stands among the first rows of a sheet; empty if they hold nothing. */
+    static Optional<Layout> ofSheet(Path file, List<Records.Row> sample) {
+        return trial(',', sample, true).map(trial -> checked(file, trial));
+    }
+
+    private static Layout checked(Path file, Trial trial) {
         Records.Row header = trial.layout().header();
         if (header.joined(',').indexOf('\0') >= 0) {
-            throw Records.notUtf8(file);
+            throw FileErrors.notUtf8(file);
         }
         if (trial.body().size() > 1 && isSecondHeader(header, trial.body())) {
-            throw Records.malformed(
+            throw FileErrors.malformed(
                     file,
                     "lines " + header.line() + " and " + trial.body().getFirst().line() + " both look like its header",
                     "keep one row of names, with a name for every column");
@@ -52,9 +68,9 @@ record Layout(char separator, boolean padded, Records.Row header) {
                 && valueCount(body.get(1)) > 0;
     }
 
-    private static Trial choose(Path file) throws IOException {
+    private static Trial choose(Path file, List<Character> separators, String naming) throws IOException {
         List<Trial> trials = new ArrayList<>();
-        for (char separator : SEPARATORS) {
+        for (char separator : separators) {
             List<Records.Row> sample = new ArrayList<>();
             boolean whole = sample(file, separator, sample);
             Matcher told = SEPARATOR_LINE.matcher(
@@ -71,16 +87,16 @@ record Layout(char separator, boolean padded, Records.Row header) {
                 .filter(trial -> trial.consistent() && trial.width() > 1)
                 .toList();
         if (split.size() > 1 && !split.getFirst().body().isEmpty()) {
-            throw Records.malformed(
+            throw FileErrors.malformed(
                     file,
                     "its cells may be separated by '" + split.get(0).layout().separator() + "' or by '"
                             + split.get(1).layout().separator() + "'",
-                    "name the separator in a first line such as sep=;");
+                    naming);
         }
         return (split.isEmpty() ? trials : split)
                 .stream()
                         .reduce((first, second) -> second.width() > first.width() ? second : first)
-                        .orElseThrow(() -> Records.malformed(
+                        .orElseThrow(() -> FileErrors.malformed(
                                 file,
                                 "it has no header that can be read",
                                 "put the names of the columns in its first line, with quotes in pairs"));

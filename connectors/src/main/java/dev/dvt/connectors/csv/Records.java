@@ -8,12 +8,12 @@ import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import dev.dvt.connectors.files.FileErrors;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -72,7 +72,7 @@ final class Records implements AutoCloseable {
             }
         } catch (IOException failure) {
             text.close();
-            throw unreadable(file, failure);
+            throw FileErrors.unreadable(file, failure);
         }
         rows = CsvReader.builder()
                 .fieldSeparator(separator)
@@ -86,27 +86,13 @@ final class Records implements AutoCloseable {
                 .iterator();
     }
 
-    static DvtException malformed(Path file, String reason, String hint) {
-        return new DvtException(ErrorCode.MALFORMED_FILE, "Cannot read " + file + ", " + reason, hint);
-    }
-
-    static DvtException notUtf8(Path file) {
-        return malformed(file, "it is not UTF-8 text", "save the file as UTF-8");
-    }
-
-    static DvtException unreadable(Path file, IOException failure) {
-        return failure instanceof CharacterCodingException
-                ? notUtf8(file)
-                : DvtException.storage("read", file, failure);
-    }
-
     /** Null after the last. */
     @Nullable
     Row next() {
         try {
             return rows.hasNext() ? rows.next() : null;
         } catch (UncheckedIOException failure) {
-            throw unreadable(file, requireNonNull(failure.getCause()));
+            throw FileErrors.unreadable(file, requireNonNull(failure.getCause()));
         } catch (CsvParseException failure) {
             Throwable reason = requireNonNullElse(failure.getCause(), failure);
             throw new DvtException(

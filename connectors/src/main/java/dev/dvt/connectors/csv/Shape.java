@@ -7,10 +7,13 @@ import dev.dvt.connectors.files.DuckColumn;
 import dev.dvt.federation.duck.Duck;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.types.Batches;
+import dev.dvt.federation.types.DataType;
+import dev.dvt.federation.types.Kind;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -41,8 +44,14 @@ record Shape(char separator, boolean strict, boolean carriageReturns, boolean mu
 
     /** Reads each cell as text, so that nothing is guessed. A parallel read must guess where records start. */
     DataFile.Reader reader(List<DuckColumn> columns) {
+        return reader(columns, Collections.nCopies(columns.size(), DataType.of(Kind.TEXT)));
+    }
+
+    /** Parses cells as the types given, which is faster than a cast from text. */
+    DataFile.Reader reader(List<DuckColumn> columns, List<DataType> parsed) {
         String cells = IntStream.range(0, columns.size())
-                .mapToObj(index -> Batches.fieldName(index) + ": 'VARCHAR'")
+                .mapToObj(index -> Batches.fieldName(index) + ": "
+                        + Duck.literal(parsed.get(index).sql()))
                 .collect(joining(", ", "{", "}"));
         String options = "auto_detect = false, header = true, quote = '\"', escape = '\"', allow_quoted_nulls = false,"
                 + " compression = 'none', delim = " + Duck.literal(String.valueOf(separator)) + ", new_line = "

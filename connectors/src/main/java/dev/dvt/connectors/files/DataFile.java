@@ -26,7 +26,7 @@ public record DataFile(Path path, Reader reader) {
             return function + "(" + literal(files) + ", hive_partitioning = false, " + options + ")";
         }
 
-        String from(List<Path> files) {
+        public String from(List<Path> files) {
             return IntStream.range(0, columns.size())
                     .mapToObj(Batches::fieldName)
                     .collect(joining(", ", call(files) + " AS file(", ")"));

@@ -15,6 +15,11 @@ public interface FileFormat extends AutoCloseable {
     /** How to read each of the files that make up one table, in the order given. */
     List<DataFile> open(List<Path> files, DuckSession session, Step step);
 
+    /** Whether a model can land in this format. */
+    default boolean isWritable() {
+        return true;
+    }
+
     /** The record of the load that wrote the file; empty for a file of any other origin, even a damaged one. */
     Optional<Provenance> provenance(Path file, DuckSession session);
 

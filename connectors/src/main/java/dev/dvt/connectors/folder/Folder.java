@@ -38,7 +38,16 @@ record Folder(Path root, List<FileFormat> formats, String defaultFormat) {
     /** The format that a model lands in. */
     FileFormat format(Address address) {
         String name = requireNonNullElse(address.format(), defaultFormat);
-        return findFormat(name).orElseThrow(() -> unsupported(address, name));
+        return findFormat(name)
+                .filter(FileFormat::isWritable)
+                .orElseThrow(() -> new DvtException(
+                        ErrorCode.NOT_SUPPORTED,
+                        "Cannot land " + address + ", a folder does not write the format: " + name,
+                        "set format to "
+                                + formats.stream()
+                                        .filter(FileFormat::isWritable)
+                                        .map(FileFormat::name)
+                                        .collect(joining(" or "))));
     }
 
     Path landedFile(Address address, FileFormat format) {
@@ -51,7 +60,7 @@ record Folder(Path root, List<FileFormat> formats, String defaultFormat) {
                 ErrorCode.NOT_SUPPORTED,
                 "Cannot use " + address.relation().name() + " on " + address.connection()
                         + ", a folder does not take the format of: " + culprit,
-                "use " + formats.stream().map(FileFormat::name).collect(joining(" or "))
+                "use " + formats.stream().map(FileFormat::name).collect(joining(", "))
                         + "; a glob in a source's identifier leaves other files out");
     }
 }

@@ -1,9 +1,8 @@
 package dev.dvt.connectors.folder;
 
-import dev.dvt.connectors.csv.CsvFormat;
+import dev.dvt.connectors.Formats;
 import dev.dvt.connectors.csv.CsvSettings;
 import dev.dvt.connectors.files.FileFormat;
-import dev.dvt.connectors.parquet.ParquetFormat;
 import dev.dvt.federation.connector.Connector;
 import dev.dvt.federation.connector.Engine;
 import dev.dvt.federation.connector.Output;
@@ -13,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** A folder of Parquet or CSV files on the local disk. */
+/** A folder of data files on the local disk. */
 public final class FolderEngine implements Engine {
     @Override
     public Set<String> types() {
@@ -32,8 +31,7 @@ public final class FolderEngine implements Engine {
         if (!root.startsWith(folder)) {
             throw output.invalid("its prefix leads out of its path: " + prefix, "correct prefix");
         }
-        List<FileFormat> formats =
-                List.of(new ParquetFormat(), new CsvFormat(CsvSettings.of(output), new Sidecars()::find));
+        List<FileFormat> formats = Formats.all(CsvSettings.of(output), new Sidecars()::find);
         return new FolderConnector(
                 new Folder(root, formats, output.text("format").orElse("parquet")), duck);
     }

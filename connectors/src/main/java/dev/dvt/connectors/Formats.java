@@ -1,0 +1,21 @@
+package dev.dvt.connectors;
+
+import dev.dvt.connectors.csv.CsvFormat;
+import dev.dvt.connectors.csv.CsvSettings;
+import dev.dvt.connectors.files.FileFormat;
+import dev.dvt.connectors.files.Provenance;
+import dev.dvt.connectors.parquet.ParquetFormat;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** The list of file formats, for folders and seeds alike. A format loads its library when it first opens a file. */
+public final class Formats {
+    private Formats() {}
+
+    /** The function finds what the files' holder keeps of a CSV file that DVT wrote. The caller closes each format. */
+    public static List<FileFormat> all(CsvSettings settings, Function<Path, Optional<Provenance>> provenances) {
+        return List.of(new ParquetFormat(), new CsvFormat(settings, provenances), CsvFormat.tsv(settings));
+    }
+}
