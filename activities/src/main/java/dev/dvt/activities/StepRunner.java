@@ -148,6 +148,16 @@ final class StepRunner {
         return (System.nanoTime() - startedAt) / 1e9;
     }
 
+    /**
+     * A wrong address fails a model's first steps at once. A server that is silent later has answered before, though
+     * perhaps only to another worker.
+     */
+    private boolean isRestart(DvtException error) {
+        boolean firstContact = subject.isEmpty() || name.equals("compile") || name.equals("decompose");
+        return error.code() == ErrorCode.UNREACHABLE
+                && (!firstContact || context.getInfo().getAttempt() > 1);
+    }
+
     private static DvtException handedOver() {
         return new DvtException(
                 ErrorCode.WORKER_STOPPED, "Cannot finish a step, its worker was told to stop", "run dvt retry");
@@ -161,7 +171,7 @@ final class StepRunner {
         if (open != null) {
             open.ledger().keep(whole);
         }
-        boolean retryable = error.code().blame() == Blame.TRANSIENT;
+        boolean retryable = error.code().blame() == Blame.TRANSIENT || isRestart(error);
         if (retryable) {
             step.note(name + " failed on attempt " + context.getInfo().getAttempt() + " with " + whole.code() + ": "
                     + whole.message());
