@@ -14,7 +14,6 @@ import io.temporal.worker.WorkerOptions;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,8 +40,7 @@ public final class RemoteWorker implements AutoCloseable {
         this.settings = settings;
         temporal = new RemoteTemporal(settings.environment(), settings.queue(), metrics.temporalScope());
         http = listen(settings);
-        scratch = ScratchFolder.take(settings.scratch(), UUID.randomUUID().toString())
-                .orElseThrow();
+        scratch = ScratchFolder.inherit(settings.scratch(), Snapshots.FOLDER);
         host = new WorkerHost(settings, scratch.path(), metrics);
         workers = WorkerFactory.newInstance(temporal.client());
         WorkerOptions options = Workers.options(Duration.ofSeconds(1))

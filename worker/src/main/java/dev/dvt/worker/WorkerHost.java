@@ -62,6 +62,12 @@ final class WorkerHost implements Host, AutoCloseable {
             return opened;
         }
 
+        boolean endedBefore(RunRef next) {
+            RunSession opened = session;
+            return (run.id().equals(next.id()) && run.attempt() < next.attempt())
+                    || (opened != null && opened.ledger().end().isPresent());
+        }
+
         synchronized void close() {
             while (!resources.isEmpty()) {
                 try {
@@ -89,7 +95,7 @@ final class WorkerHost implements Host, AutoCloseable {
         this.settings = settings;
         this.scratch = scratch;
         this.metrics = metrics;
-        snapshots = new Snapshots(scratch.resolve("projects"));
+        snapshots = new Snapshots(scratch.resolve(Snapshots.FOLDER));
         duck = new Duck(scratch.resolve("spill"), settings.memoryLimit());
         planner = new Planner(scratch.resolve("planner"));
         // Finds a wrong memory limit now, and spares the first run the wait.
@@ -100,6 +106,7 @@ final class WorkerHost implements Host, AutoCloseable {
 
     @Override
     public Lease session(RunRef run) {
+        closeEndedRunsBefore(run);
         OpenRun open;
         synchronized (runs) {
             open = runs.computeIfAbsent(run, OpenRun::new);
@@ -159,6 +166,17 @@ final class WorkerHost implements Host, AutoCloseable {
     @Override
     public void concluded(RunRef run) {
         closeRuns(open -> open.run.equals(run));
+    }
+
+    /** A run that ended on another worker holds dbt's cache here, and the next run would have to parse and compile anew. */
+    private void closeEndedRunsBefore(RunRef next) {
+        List<OpenRun> others;
+        synchronized (runs) {
+            others = runs.containsKey(next) ? List.of() : List.copyOf(runs.values());
+        }
+        List<OpenRun> ended =
+                others.stream().filter(open -> open.endedBefore(next)).toList();
+        closeRuns(ended::contains);
     }
 
     private void closeIdleRuns(boolean all) {

@@ -8,7 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.UUID;
 
 /**
  * A local folder that one process has to itself, held by a file lock. It goes when the process closes it, or, if the
@@ -29,11 +29,7 @@ public final class ScratchFolder implements AutoCloseable {
     public static Optional<ScratchFolder> take(Path parent, String name) {
         try {
             Files.createDirectories(parent);
-            try (Stream<Path> siblings = Files.list(parent)) {
-                for (Path sibling : siblings.filter(Files::isDirectory).toList()) {
-                    tryLock(sibling).ifPresent(ScratchFolder::close);
-                }
-            }
+            sweep(parent);
             Optional<ScratchFolder> own = tryLock(parent.resolve(name));
             if (own.isPresent()) {
                 Files.createDirectories(own.get().path);
@@ -41,6 +37,35 @@ public final class ScratchFolder implements AutoCloseable {
             return own;
         } catch (IOException failure) {
             throw DvtException.storage("create a folder in", parent, failure);
+        }
+    }
+
+    /** Takes over the folder of a process that was killed, with nothing in it but the one entry, or else a new one. */
+    public static ScratchFolder inherit(Path parent, String kept) {
+        try {
+            for (Path sibling : LocalFiles.children(parent)) {
+                Optional<ScratchFolder> dead =
+                        Files.isDirectory(sibling.resolve(kept)) ? tryLock(sibling) : Optional.empty();
+                if (dead.isPresent()) {
+                    LocalFiles.children(sibling).stream()
+                            .filter(entry -> !entry.endsWith(kept))
+                            .forEach(LocalFiles::deleteTree);
+                    Files.createDirectories(sibling);
+                    sweep(parent);
+                    return dead.get();
+                }
+            }
+        } catch (IOException failure) {
+            throw DvtException.storage("take over a folder in", parent, failure);
+        }
+        return take(parent, UUID.randomUUID().toString()).orElseThrow();
+    }
+
+    private static void sweep(Path parent) throws IOException {
+        for (Path sibling : LocalFiles.children(parent)) {
+            if (Files.isDirectory(sibling)) {
+                tryLock(sibling).ifPresent(ScratchFolder::close);
+            }
         }
     }
 
