@@ -62,9 +62,10 @@ public record RunLedger(Store store, RunRef run) {
 
     /** Also for a step that outlived its run, and may have written since. */
     public void sweepIfSucceeded() {
-        if (end().filter(end -> end.exitCode() == 0).isPresent()) {
+        end().filter(end -> end.exitCode() == 0).ifPresent(end -> {
             store.delete(dataKey());
-        }
+            store.deleteUnfinished(runKey(), Instant.ofEpochMilli(end.at()));
+        });
     }
 
     void touch() {

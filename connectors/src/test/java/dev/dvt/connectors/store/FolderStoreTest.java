@@ -7,7 +7,10 @@ import dev.dvt.federation.store.Store;
 import java.io.File;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +25,21 @@ class FolderStoreTest extends StoreContract {
     @Override
     List<String> stored() {
         return localFiles();
+    }
+
+    @Test
+    void dropsOnlyTheAttemptsThatStoppedBeforeTheGivenTime() throws Exception {
+        Store store = open();
+        store.once("run/done", String.class, _ -> "kept");
+        Path dead = Files.createDirectories(folder.resolve("run/steps/.dead-1"));
+        Path live = Files.createDirectories(folder.resolve("run/steps/.live-2"));
+        Files.setLastModifiedTime(dead, FileTime.from(Instant.EPOCH));
+
+        store.deleteUnfinished("run", Instant.ofEpochSecond(60));
+
+        assertThat(dead).doesNotExist();
+        assertThat(live).exists();
+        assertThat(store.mark("run/done", String.class)).contains("kept");
     }
 
     @Test

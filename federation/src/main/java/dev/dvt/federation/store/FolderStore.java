@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
@@ -72,6 +73,7 @@ public final class FolderStore implements Store {
             Files.writeString(attempt, Json.write(document));
             Files.move(attempt, path(key), StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException failure) {
+            LocalFiles.deleteTree(attempt);
             throw DvtException.storage("write", path(key), failure);
         }
     }
@@ -105,6 +107,17 @@ public final class FolderStore implements Store {
     @Override
     public void delete(String key) {
         LocalFiles.deleteTree(path(key));
+    }
+
+    @Override
+    public void deleteUnfinished(String key, Instant before) {
+        for (Path child : LocalFiles.children(path(key))) {
+            if (!child.getFileName().toString().startsWith(".")) {
+                deleteUnfinished(key + "/" + child.getFileName(), before);
+            } else if (child.toFile().lastModified() < before.toEpochMilli()) {
+                LocalFiles.deleteTree(child);
+            }
+        }
     }
 
     private Path attemptPath(String key) {

@@ -1,6 +1,7 @@
 package dev.dvt.federation.store;
 
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -32,4 +33,10 @@ public interface Store {
 
     /** Removes the key and all below it, with unfinished attempts below it, as far as it can. It never fails. */
     void delete(String key);
+
+    /**
+     * Removes what killed processes began below the key and last wrote to before the time. It never fails. A store that
+     * cannot tell leaves that to {@link #delete}.
+     */
+    default void deleteUnfinished(String key, Instant before) {}
 }
