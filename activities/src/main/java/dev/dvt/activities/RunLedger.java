@@ -97,6 +97,14 @@ public record RunLedger(Store store, RunRef run) {
         return results;
     }
 
+    List<String> failedNodes() {
+        return results().values().stream()
+                .filter(NodeResult::failed)
+                .map(NodeResult::uniqueId)
+                .sorted()
+                .toList();
+    }
+
     /** The nodes that an earlier attempt has built. */
     Set<String> builtEarlier() {
         return IntStream.range(1, run.attempt())

@@ -191,11 +191,14 @@ public record RunSteps(Host host) implements RunActivities {
     }
 
     @Override
-    public void conclude(RunRef run, int exitCode, boolean cancelled) {
-        new StepRunner(host, "", "conclude").call(_ -> {
-            new RunLedger(host.store(run.store()), run).conclude(exitCode, cancelled);
+    public List<String> conclude(RunRef run, int exitCode, boolean cancelled) {
+        return new StepRunner(host, "", "conclude").call(_ -> {
+            RunLedger ledger = new RunLedger(host.store(run.store()), run);
+            ledger.conclude(exitCode, cancelled);
             host.concluded(run);
-            return true;
+            return exitCode == 0
+                    ? List.of()
+                    : ledger.failedNodes().stream().limit(10).toList();
         });
     }
 

@@ -7,7 +7,6 @@ import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.store.Archive;
 import dev.dvt.federation.store.Json;
 import dev.dvt.federation.store.Store;
-import dev.dvt.project.NodeResult;
 import dev.dvt.workflows.RunRef;
 import dev.dvt.workflows.ScheduledWorkflow;
 import dev.dvt.workflows.ScheduledWorkflow.ScheduleRef;
@@ -65,11 +64,7 @@ public record ScheduleSteps(Host host) implements ScheduledWorkflow.Activities {
 
     /** The field {@code text} is what chat services show. */
     private static String report(ScheduleRef schedule, RunLedger ledger) {
-        List<String> failed = ledger.results().values().stream()
-                .filter(NodeResult::failed)
-                .map(NodeResult::uniqueId)
-                .sorted()
-                .toList();
+        List<String> failed = ledger.failedNodes();
         String id = ledger.run().id();
         String text = "DVT schedule " + schedule.name() + " of " + schedule.project() + " failed"
                 + (failed.isEmpty() ? "" : " in " + failed.stream().limit(10).collect(joining(", ")))

@@ -171,8 +171,9 @@ public final class Training implements RunActivities {
     }
 
     @Override
-    public void conclude(RunRef run, int exitCode, boolean cancelled) {
+    public List<String> conclude(RunRef run, int exitCode, boolean cancelled) {
         session.ledger().conclude(exitCode, cancelled);
+        return List.of();
     }
 
     @Override

@@ -36,15 +36,15 @@ public final class ModelWorkflowImpl implements ModelWorkflow {
     }
 
     private static Built runSteps(ModelRef model) {
-        step("compile").compile(model);
-        ModelActivities.Route route = step("decompose").decompose(model);
+        step("render the SQL").compile(model);
+        ModelActivities.Route route = step("plan the reads").decompose(model);
         String path = route.direct() ? "direct path" : "standard pipeline, because " + route.whyNotDirect();
         Workflow.setCurrentDetails("Takes the " + path);
         if (!route.direct() || !step("transfer to " + route.target()).transfer(model)) {
             path = route.direct() ? "standard pipeline, because the direct path failed" : path;
             extractAll(model, route.inputs());
-            step("ingest").ingest(model);
-            step("compute").compute(model);
+            step("open the extracts in DuckDB").ingest(model);
+            step("run the SQL").compute(model);
             step("load " + route.target()).load(model);
         }
         long rows = step("verify " + route.target()).verify(model);

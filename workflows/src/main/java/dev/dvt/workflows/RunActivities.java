@@ -30,6 +30,6 @@ public interface RunActivities {
      */
     int finish(RunRef run, boolean cutShort);
 
-    /** Records how the attempt ended, and sweeps the data of a run that succeeded. */
-    void conclude(RunRef run, int exitCode, boolean cancelled);
+    /** Records how the attempt ended, and sweeps the data of a run that succeeded. Returns the first nodes that failed. */
+    List<String> conclude(RunRef run, int exitCode, boolean cancelled);
 }

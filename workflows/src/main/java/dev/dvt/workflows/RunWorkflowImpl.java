@@ -4,6 +4,8 @@ import io.temporal.failure.ApplicationFailure;
 import io.temporal.failure.TemporalFailure;
 import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.Workflow;
+import java.util.ArrayList;
+import java.util.List;
 
 public final class RunWorkflowImpl implements RunWorkflow {
     private static final int BROKE_DOWN = 2;
@@ -21,13 +23,19 @@ public final class RunWorkflowImpl implements RunWorkflow {
                     .run();
             throw failure;
         }
-        Workflow.newDetachedCancellationScope(() -> step("record the end").conclude(run, exitCode, false))
+        List<String> failed = new ArrayList<>();
+        Workflow.newDetachedCancellationScope(
+                        () -> failed.addAll(step("record the end").conclude(run, exitCode, false)))
                 .run();
         if (exitCode != 0) {
-            throw ApplicationFailure.newNonRetryableFailure(
-                    "Not every node was built (hint: dvt status " + run.id() + ", then dvt retry " + run.id() + ")",
+            String what = failed.isEmpty() ? "Not every node was built" : "Failed in " + String.join(", ", failed);
+            ApplicationFailure failure = ApplicationFailure.newNonRetryableFailure(
+                    what + " (hint: dvt status " + run.id() + ", then dvt retry " + run.id() + ")",
                     NODES_FAILED,
                     exitCode);
+            // The web UI would show it in place of the message.
+            failure.setStackTrace(new StackTraceElement[0]);
+            throw failure;
         }
     }
 

@@ -113,8 +113,9 @@ final class ScriptedActivities implements RunActivities, ModelActivities {
     }
 
     @Override
-    public void conclude(RunRef run, int exitCode, boolean cancelled) {
+    public List<String> conclude(RunRef run, int exitCode, boolean cancelled) {
         concluded.add(exitCode + (cancelled ? " cancelled" : ""));
+        return List.of();
     }
 
     @Override
