@@ -18,6 +18,7 @@ import io.temporal.serviceclient.WorkflowServiceStubs;
 import io.temporal.serviceclient.WorkflowServiceStubsOptions;
 import java.io.IOException;
 import java.net.URLEncoder;
+import java.nio.file.FileSystemException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -66,13 +67,16 @@ public final class RemoteTemporal implements AutoCloseable {
                     WorkflowServiceStubs.newServiceStubs(service.build()), profile.toWorkflowClientOptions());
         } catch (IOException | RuntimeException failure) {
             // A parser's message may quote the file, and with it a key.
-            throw new DvtException(
-                    ErrorCode.TEMPORAL_FAILED,
-                    "Cannot read Temporal's settings: "
+            String reason = failure.getCause() instanceof FileSystemException unreadable
+                    ? ", a file cannot be opened: " + unreadable.getFile()
+                    : ": "
                             + String.valueOf(failure.getMessage())
                                     .lines()
                                     .findFirst()
-                                    .orElse(""),
+                                    .orElse("");
+            throw new DvtException(
+                    ErrorCode.TEMPORAL_FAILED,
+                    "Cannot read Temporal's settings" + reason,
                     "check the TEMPORAL_* variables, the profile file and the certificates that they name");
         }
     }
@@ -171,9 +175,11 @@ public final class RemoteTemporal implements AutoCloseable {
     private DvtException refused(StatusRuntimeException refusal) {
         Status status = refusal.getStatus();
         boolean unreachable = isOutage(status);
-        String reason = status.getCause() == null
-                ? status.getDescription()
-                : status.getCause().getMessage();
+        String reason = status.getDescription();
+        // Only the innermost cause of a failed handshake says what is wrong with a certificate.
+        for (Throwable cause = status.getCause(); cause != null; cause = cause.getCause()) {
+            reason = cause.getMessage() == null ? reason : cause.getMessage();
+        }
         return new DvtException(
                 ErrorCode.TEMPORAL_FAILED,
                 "Cannot " + (unreachable ? "reach" : "use") + " Temporal at " + address + ": "

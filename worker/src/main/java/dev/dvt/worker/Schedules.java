@@ -75,15 +75,31 @@ public final class Schedules {
                         .setCatchupWindow(CATCH_UP)
                         .build())
                 .build();
+        try {
+            return put(setting.name(), schedule);
+        } catch (DvtException failure) {
+            if (failure.getCause() instanceof StatusRuntimeException refusal
+                    && refusal.getStatus().getCode() == Status.Code.INVALID_ARGUMENT) {
+                throw new DvtException(
+                        ErrorCode.INVALID_PROJECT,
+                        "Cannot apply schedule " + setting.name() + ", Temporal refuses it: "
+                                + refusal.getStatus().getDescription(),
+                        "correct it in dvt_project.yml");
+            }
+            throw failure;
+        }
+    }
+
+    private boolean put(String name, Schedule schedule) {
         return temporal.call(() -> {
             try {
                 client.createSchedule(
-                        id(setting.name()),
+                        id(name),
                         schedule,
                         ScheduleOptions.newBuilder().build());
                 return true;
             } catch (ScheduleAlreadyRunningException exists) {
-                client.getHandle(id(setting.name()))
+                client.getHandle(id(name))
                         .update(old -> new ScheduleUpdate(Schedule.newBuilder(schedule)
                                 .setState(old.getDescription().getSchedule().getState())
                                 .build()));
