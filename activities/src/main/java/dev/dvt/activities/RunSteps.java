@@ -131,16 +131,35 @@ public record RunSteps(Host host) implements RunActivities {
     }
 
     private static NodeResult lost(RunSession session, String id) {
-        NodeResult result = new NodeResult(
-                id,
-                NodeResult.ERROR,
-                Failure.of(dbtLost(), text -> text).describe(""),
-                System.currentTimeMillis(),
-                0,
-                null,
-                null);
+        NodeResult result = failed(id, dbtLost());
         session.emit(new RunEvent.NodeEnded(result));
         return result;
+    }
+
+    private static NodeResult failed(String id, DvtException error) {
+        String message = Failure.of(error, text -> text).describe(" in " + id);
+        return new NodeResult(id, NodeResult.ERROR, message, System.currentTimeMillis(), 0, null, null);
+    }
+
+    /** The nodes that nothing kept from running, and that yet have no result. */
+    private static Set<String> failedUnrecorded(List<Node> nodes, Map<String, NodeResult> recorded, boolean failFast) {
+        Set<String> ids = nodes.stream().map(Node::uniqueId).collect(Collectors.toSet());
+        boolean stopped = recorded.values().stream()
+                .anyMatch(result -> result.failed() && (failFast || !ids.contains(result.uniqueId())));
+        return nodes.stream()
+                .filter(node -> !stopped && !recorded.containsKey(node.uniqueId()))
+                .filter(node -> node.waitsFor().stream()
+                        .map(recorded::get)
+                        .allMatch(parent -> parent != null && !parent.blocksDescendants()))
+                .map(Node::uniqueId)
+                .collect(Collectors.toSet());
+    }
+
+    private static DvtException unrecordable() {
+        return new DvtException(
+                ErrorCode.STORAGE_FAILED,
+                "Cannot tell why the node failed, the store could not be written at the time",
+                "check the store's free space and the log, then run dvt retry");
     }
 
     private static DvtException dbtLost() {
@@ -161,10 +180,17 @@ public record RunSteps(Host host) implements RunActivities {
         return call(run, "finish", (session, prepared, step) -> {
             Map<String, NodeResult> recorded = session.ledger().results();
             List<NodeResult> ofNodes = new ArrayList<>();
-            for (Node node : Selection.of(session.ledger()).nodes()) {
+            List<Node> nodes = Selection.of(session.ledger()).nodes();
+            Set<String> unrecorded = cutShort
+                    ? Set.of()
+                    : failedUnrecorded(
+                            nodes, recorded, session.project().invocation().failFast());
+            for (Node node : nodes) {
                 NodeResult result = recorded.remove(node.uniqueId());
                 if (result == null) {
-                    result = NodeResult.skipped(node.uniqueId());
+                    result = unrecorded.contains(node.uniqueId())
+                            ? failed(node.uniqueId(), unrecordable())
+                            : NodeResult.skipped(node.uniqueId());
                     session.emit(new RunEvent.NodeEnded(result));
                 }
                 ofNodes.add(result);
@@ -185,7 +211,6 @@ public record RunSteps(Host host) implements RunActivities {
             prepared.writeResults(results, elapsed);
             session.uploadArtifacts();
             session.emit(new RunEvent.RunEnded(results, elapsed.toMillis() / 1000.0, cutShort));
-            // A node is skipped only after a failure, even where that failure could not be recorded.
             return results.stream().anyMatch(NodeResult::blocksDescendants) ? 1 : 0;
         });
     }
