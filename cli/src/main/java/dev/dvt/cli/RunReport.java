@@ -7,6 +7,7 @@ import dev.dvt.project.DbtEvent;
 import dev.dvt.project.Node;
 import dev.dvt.project.NodeResult;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -40,6 +41,7 @@ final class RunReport implements Consumer<RunEvent> {
     private final Console console;
     private final Map<String, Node> nodes = new HashMap<>();
     private final Map<String, Integer> numbers = new HashMap<>();
+    private final Set<String> endings = new HashSet<>();
 
     RunReport(Console console) {
         this.console = console;
@@ -88,6 +90,10 @@ final class RunReport implements Consumer<RunEvent> {
 
     private void nodeEnded(NodeResult result) {
         String id = result.uniqueId();
+        // A step that is repeated after its worker was lost says the same again.
+        if (!endings.add(id + " " + result.status())) {
+            return;
+        }
         String took = String.format(Locale.ROOT, " in %.2fs", result.seconds());
         switch (result.status()) {
             case NodeResult.SUCCESS ->
