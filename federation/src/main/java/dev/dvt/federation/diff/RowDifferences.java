@@ -1,5 +1,7 @@
 package dev.dvt.federation.diff;
 
+import java.util.stream.Stream;
+
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -21,9 +23,20 @@ public record RowDifferences(
     /**
      * @param unmatched how many rows have no counterpart
      * @param duplicateKeys how many keys stand in more than one row
-     * @param someDuplicates the first few of those, each as its parts
+     * @param someDuplicates a few of those, each as its parts
      */
-    public record Side(long rows, long unmatched, long duplicateKeys, List<List<@Nullable String>> someDuplicates) {}
+    public record Side(long rows, long unmatched, long duplicateKeys, List<List<@Nullable String>> someDuplicates) {
+        static final int DUPLICATES_NAMED = 5;
+        static final Side EMPTY = new Side(0, 0, 0, List.of());
+
+        Side plus(Side other) {
+            return new Side(
+                    rows + other.rows,
+                    unmatched + other.unmatched,
+                    duplicateKeys + other.duplicateKeys,
+                    Stream.concat(someDuplicates.stream(), other.someDuplicates.stream()).limit(DUPLICATES_NAMED).toList());
+        }
+    }
 
     /** @param surplus how many more times the first relation holds the row than the second; negative for fewer */
     public record Example(long surplus, List<@Nullable String> values) {}
