@@ -1,18 +1,17 @@
 package dev.dvt.federation.diff;
 
-import java.util.Arrays;
-import dev.dvt.federation.error.DvtException;
-import dev.dvt.federation.error.ErrorCode;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.dvt.federation.duck.DuckSession;
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.types.Batches;
 import dev.dvt.federation.types.Column;
 import dev.dvt.federation.types.DataType;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +57,9 @@ public final class RowComparison {
 
     /** The rows of one key are all in one part, so the parts' findings add up. */
     private RowDifferences compareInParts(int parts, int limit) {
-        session.execute(ACTION, "CREATE OR REPLACE TEMP TABLE examples AS SELECT *, 0::BIGINT AS surplus FROM first_rows LIMIT 0");
+        session.execute(
+                ACTION,
+                "CREATE OR REPLACE TEMP TABLE examples AS SELECT *, 0::BIGINT AS surplus FROM first_rows LIMIT 0");
         RowDifferences.Side first = RowDifferences.Side.EMPTY;
         RowDifferences.Side second = RowDifferences.Side.EMPTY;
         long changed = 0;
@@ -144,7 +145,9 @@ public final class RowComparison {
         String sql = "SELECT %s, surplus FROM (%s) QUALIFY dense_rank() OVER (ORDER BY %s) <= %s ORDER BY %s"
                 .formatted(asText(columns.size()), earliest("examples", limit), identity(), limit, order());
         return session.query(
-                ACTION, sql, row -> new RowDifferences.Example(row.getLong(columns.size() + 1), texts(row, columns.size())));
+                ACTION,
+                sql,
+                row -> new RowDifferences.Example(row.getLong(columns.size() + 1), texts(row, columns.size())));
     }
 
     /** A key has two rows at most, unless it is a duplicate. */

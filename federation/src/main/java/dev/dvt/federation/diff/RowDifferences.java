@@ -1,9 +1,8 @@
 package dev.dvt.federation.diff;
 
-import java.util.stream.Stream;
-
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +33,9 @@ public record RowDifferences(
                     rows + other.rows,
                     unmatched + other.unmatched,
                     duplicateKeys + other.duplicateKeys,
-                    Stream.concat(someDuplicates.stream(), other.someDuplicates.stream()).limit(DUPLICATES_NAMED).toList());
+                    Stream.concat(someDuplicates.stream(), other.someDuplicates.stream())
+                            .limit(DUPLICATES_NAMED)
+                            .toList());
         }
     }
 
