@@ -30,6 +30,27 @@
       <artifactId>fastcsv</artifactId>
       <version>4.4.0</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-compression</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+      <version>1.12.2</version>
+    </dependency>
+    <dependency>
+      <groupId>org.dhatim</groupId>
+      <artifactId>fastexcel-reader</artifactId>
+      <version>0.20.2</version>
+    </dependency>
+    <!-- Spark and Kafka write Avro with Snappy. -->
+    <dependency>
+      <groupId>org.xerial.snappy</groupId>
+      <artifactId>snappy-java</artifactId>
+      <version>1.1.10.8</version>
+      <scope>runtime</scope>
+    </dependency>
     <!-- The compiler warns unless it can resolve the annotations on the PostgreSQL driver's classes. -->
     <dependency>
       <groupId>org.checkerframework</groupId>

@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,7 +82,7 @@ final class PlainScan {
                     if (block[length - 1] == '\r') {
                         return Optional.empty();
                     }
-                    if (carriageReturns || endsLineWithReturn(length)) {
+                    if (line > 1 ? carriageReturns : firstLineEndsWithReturn(length)) {
                         block[length++] = '\r';
                     }
                     block[length++] = '\n';
@@ -102,9 +103,11 @@ final class PlainScan {
         return last;
     }
 
-    private boolean endsLineWithReturn(int length) {
-        int end = wholeLines(length);
-        return end > 1 && block[end - 2] == '\r';
+    private boolean firstLineEndsWithReturn(int length) {
+        return IntStream.range(1, length)
+                .filter(index -> block[index] == '\n')
+                .limit(1)
+                .anyMatch(index -> block[index - 1] == '\r');
     }
 
     private int wholeLines(int length) {

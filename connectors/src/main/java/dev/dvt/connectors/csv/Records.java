@@ -9,12 +9,12 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import dev.dvt.connectors.files.FileErrors;
+import dev.dvt.connectors.files.TextFiles;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -51,7 +51,6 @@ final class Records implements AutoCloseable {
         }
     }
 
-    private static final int BYTE_ORDER_MARK = 0xFEFF;
     private static final int MAX_CELL_CHARACTERS = 1 << 27;
 
     private final Path file;
@@ -64,16 +63,7 @@ final class Records implements AutoCloseable {
      */
     Records(Path file, char separator, boolean padded, boolean strict) throws IOException {
         this.file = file;
-        text = Files.newBufferedReader(file);
-        try {
-            text.mark(1);
-            if (text.read() != BYTE_ORDER_MARK) {
-                text.reset();
-            }
-        } catch (IOException failure) {
-            text.close();
-            throw FileErrors.unreadable(file, failure);
-        }
+        text = TextFiles.open(file);
         rows = CsvReader.builder()
                 .fieldSeparator(separator)
                 .skipEmptyLines(false)

@@ -59,7 +59,7 @@ public record DuckColumn(
         return "CAST(" + operand + " AS " + type + ")";
     }
 
-    boolean isUntyped() {
+    public boolean isUntyped() {
         return refusal == null && value.equals(NO_VALUE);
     }
 }

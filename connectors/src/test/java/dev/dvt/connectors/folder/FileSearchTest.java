@@ -74,12 +74,12 @@ class FileSearchTest extends FolderFixture {
 
     @Test
     void refusesOtherFormatsRatherThanLeaveRowsOut() throws Exception {
-        folder.write("events.jsonl", "{}");
+        folder.write("events.orc", "{}");
         folder.write("mixed/a.csv", "n\n1\n");
         folder.write("mixed/b.csv.gz", "");
         folder.write("delta/_delta_log/0.json", "{}");
         folder.writeParquet("delta/a.parquet", "SELECT 1");
-        assertFails(ErrorCode.NOT_SUPPORTED, () -> folder.read("events"), "events.jsonl");
+        assertFails(ErrorCode.NOT_SUPPORTED, () -> folder.read("events"), "events.orc");
         assertFails(ErrorCode.NOT_SUPPORTED, () -> folder.read("mixed"), "b.csv.gz");
         assertFails(ErrorCode.NOT_SUPPORTED, () -> folder.read("delta"), "Delta");
         try (TestingFolder avro = new TestingFolder(project, Map.of("format", "avro"))) {
