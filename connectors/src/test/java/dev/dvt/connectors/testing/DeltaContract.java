@@ -144,8 +144,7 @@ public interface DeltaContract extends ContractSubject {
             Delta merge = new Delta(Delta.Strategy.MERGE, List.of("id"), List.of("version"));
             bench().land("stock", CELLS.formatted("(1, 'a', 1), (2, 'b', 2)"));
             bench().database().execute("CREATE UNIQUE INDEX one_each ON stock (version)");
-            String changes = "SELECT * FROM (VALUES (3, 2), (%d, 3)) t(version, id)";
-            Load load = bench().apply("stock", changes.formatted(4), merge);
+            Load load = bench().apply("stock", "SELECT * FROM (VALUES (3, 2), (4, 3)) t(version, id)", merge);
             List<String> objects = bench().workingObjects();
 
             assertFails(
