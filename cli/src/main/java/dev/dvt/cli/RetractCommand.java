@@ -68,11 +68,11 @@ final class RetractCommand {
     private boolean confirm() {
         console.data("These will be dropped where they exist, with all their rows:");
         doomed.forEach(asset -> console.data("  " + describe(asset)));
-        java.io.Console terminal = System.console();
-        if (terminal == null || !terminal.isTerminal()) {
-            throw Words.usage(
-                    "Cannot ask whether to drop them, there is no terminal", "add --yes to drop them without asking");
-        }
+        java.io.Console terminal = Optional.ofNullable(System.console())
+                .filter(java.io.Console::isTerminal)
+                .orElseThrow(() -> Words.usage(
+                        "Cannot ask whether to drop them, there is no terminal",
+                        "add --yes to drop them without asking"));
         String answer = terminal.readLine("Drop %s? [y/N] ", Plural.of(doomed.size(), "relation"));
         return answer != null && answer.strip().matches("(?i)y|yes");
     }
