@@ -3,11 +3,13 @@ package dev.dvt.connectors.mysql;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.dvt.federation.connector.Landed;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.mariadb.jdbc.export.Prepare;
@@ -30,6 +32,11 @@ final class Catalog {
         String characterSet() {
             return collation == null ? "binary" : collation.replaceFirst("_.*", "");
         }
+
+        /** The text in this column's collation, where its index can find it. */
+        String collated(String text) {
+            return "CONVERT(" + text + " USING " + characterSet() + ") COLLATE " + collation;
+        }
     }
 
     private static final Pattern GENERATED = Pattern.compile("(VIRTUAL|STORED) GENERATED");
@@ -45,6 +52,33 @@ final class Catalog {
                         table.name())
                 .stream()
                 .findFirst();
+    }
+
+    /** Empty for a view too. */
+    static Optional<Entry> table(Session session, TableName table) throws SQLException {
+        return entry(session, table).filter(found -> !found.isView());
+    }
+
+    static boolean hasSchema(Session session, String schema) throws SQLException {
+        return !session.texts("SELECT 1 FROM information_schema.SCHEMATA WHERE SCHEMA_NAME = ?", schema)
+                .isEmpty();
+    }
+
+    /** Whether a name means the table. Parts of the catalog ignore case even where the server does not. */
+    static Predicate<TableName> isTable(Session session, TableName table) throws SQLException {
+        boolean ignoreCase = session.number("SELECT @@lower_case_table_names") != 0;
+        return other -> ignoreCase ? other.sql().equalsIgnoreCase(table.sql()) : other.equals(table);
+    }
+
+    static List<Landed.Declared> declared(Session session, TableName table) throws SQLException {
+        return fields(session, table).stream()
+                .map(field -> new Landed.Declared(field.name(), field.type().text()))
+                .toList();
+    }
+
+    /** Empty where no table stands. */
+    static Optional<List<Landed.Declared>> standingColumns(Session session, TableName table) throws SQLException {
+        return table(session, table).isPresent() ? Optional.of(declared(session, table)) : Optional.empty();
     }
 
     /** The columns that {@code SELECT *} gives. */

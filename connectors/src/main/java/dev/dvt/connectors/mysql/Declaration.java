@@ -9,8 +9,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param size the first number in its brackets, or 0
  * @param scale the second, or 0
+ * @param rounds whether it is a float with a number of digits, which the text leaves out
  */
-record Declaration(String text, String base, int size, int scale) {
+record Declaration(String text, String base, int size, int scale, boolean rounds) {
     static final String FAMILY = "mysql";
 
     private static final Pattern PARTS = Pattern.compile("([a-z0-9]+)(?:\\((\\d+)(?:,(\\d+))?\\))?");
@@ -23,12 +24,13 @@ record Declaration(String text, String base, int size, int scale) {
     static Declaration parse(String reported) {
         String text = REMARK.matcher(reported).replaceFirst("");
         text = DISPLAY_WIDTH.matcher(text).replaceFirst("$1");
+        boolean rounds = FLOAT_DIGITS.matcher(text).find();
         text = FLOAT_DIGITS.matcher(text).replaceFirst("$1");
         text = text.equals("geomcollection") ? "geometrycollection" : text;
         Matcher parts = PARTS.matcher(text);
         return parts.lookingAt()
-                ? new Declaration(text, parts.group(1), number(parts.group(2)), number(parts.group(3)))
-                : new Declaration(text, text, 0, 0);
+                ? new Declaration(text, parts.group(1), number(parts.group(2)), number(parts.group(3)), rounds)
+                : new Declaration(text, text, 0, 0, false);
     }
 
     private static int number(@Nullable String digits) {

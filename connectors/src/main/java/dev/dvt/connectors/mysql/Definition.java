@@ -6,7 +6,9 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -21,6 +23,10 @@ record Definition(List<String> items, boolean partitioned) {
     private static final Pattern TOKEN = Pattern.compile(NAME + "|" + STRING + "|[(),]", Pattern.DOTALL);
     private static final Pattern INDEX = Pattern.compile("(?:PRIMARY |UNIQUE |FULLTEXT |SPATIAL |VECTOR )?KEY ");
     private static final Pattern CHECK = Pattern.compile("CONSTRAINT " + NAME + " (?=CHECK )");
+    /** Finds a column's comment, or the check that a comment must precede, outside any quotes. */
+    private static final Pattern COMMENT_PLACE =
+            Pattern.compile(NAME + "|" + STRING + "| COMMENT " + STRING + "|(?= CHECK \\()|\\z", Pattern.DOTALL);
+
     private static final Pattern OTHER_CHARACTER_SET =
             Pattern.compile(" CHARACTER SET (?!utf8mb4)\\w+(?: COLLATE \\w+)?");
 
@@ -54,10 +60,7 @@ record Definition(List<String> items, boolean partitioned) {
         List<String> clauses = new ArrayList<>();
         for (Catalog.Field field : kept) {
             String prefix = TableName.quote(field.name()) + " ";
-            String item = items.stream()
-                    .filter(candidate -> candidate.startsWith(prefix))
-                    .findFirst()
-                    .orElseThrow();
+            String item = column(field.name());
             if (!other.items.contains(item)) {
                 clauses.add("MODIFY " + prefix
                         + OTHER_CHARACTER_SET
@@ -66,6 +69,26 @@ record Definition(List<String> items, boolean partitioned) {
             }
         }
         return clauses;
+    }
+
+    /** The clause of ALTER TABLE that gives a column this comment, unless it has it. It must restate the whole column. */
+    Optional<String> commentClause(String column, String literal) {
+        String item = column(column);
+        MatchResult place = COMMENT_PLACE
+                .matcher(item)
+                .results()
+                .filter(found -> found.group().isEmpty() || found.group().startsWith(" "))
+                .findFirst()
+                .orElseThrow();
+        String commented = item.substring(0, place.start()) + " COMMENT " + literal + item.substring(place.end());
+        return commented.equals(item) ? Optional.empty() : Optional.of("MODIFY " + commented);
+    }
+
+    private String column(String name) {
+        return items.stream()
+                .filter(item -> item.startsWith(TableName.quote(name) + " "))
+                .findFirst()
+                .orElseThrow();
     }
 
     /** Clauses of ALTER TABLE that add the indexes and checks which use only these columns. */

@@ -25,11 +25,7 @@ final class DependentViews {
     static List<TableName> brokenBy(Publisher publisher) throws SQLException {
         Session session = publisher.session();
         String target = publisher.target().sql();
-        List<View> views = session.query(
-                "SELECT TABLE_SCHEMA, TABLE_NAME, VIEW_DEFINITION FROM information_schema.VIEWS WHERE "
-                        + Catalog.USER_SCHEMAS,
-                row -> new View(
-                        new TableName(row.getString(1), row.getString(2)), requireNonNullElse(row.getString(3), "")));
+        List<View> views = all(session);
         List<TableName> broken = new ArrayList<>();
         for (View view : views) {
             if (view.query().contains(target)
@@ -59,6 +55,23 @@ final class DependentViews {
                     "change or drop the view, or keep the columns that it uses");
         }
         return broken;
+    }
+
+    /** The views that name the table. */
+    static List<TableName> on(Session session, TableName table) throws SQLException {
+        return all(session).stream()
+                .filter(view ->
+                        view.query().contains(table.sql()) && !view.name().equals(table))
+                .map(View::name)
+                .toList();
+    }
+
+    private static List<View> all(Session session) throws SQLException {
+        return session.query(
+                "SELECT TABLE_SCHEMA, TABLE_NAME, VIEW_DEFINITION FROM information_schema.VIEWS WHERE "
+                        + Catalog.USER_SCHEMAS,
+                row -> new View(
+                        new TableName(row.getString(1), row.getString(2)), requireNonNullElse(row.getString(3), "")));
     }
 
     private static boolean lacksColumn(Session session, String query) throws SQLException {

@@ -16,6 +16,11 @@ record Dialect(ServerVersion version) {
         return version.versionGreaterOrEqual(8, 0, 17) ? "utf8mb4_0900_bin" : "utf8mb4_bin";
     }
 
+    /** Whether GRANT makes an account with no password out of an unknown name, unless told not to. */
+    boolean grantCreatesUsers() {
+        return isMariaDb() || !version.versionGreaterOrEqual(8, 0, 0);
+    }
+
     int maxDecimalScale() {
         return isMariaDb() ? 38 : 30;
     }

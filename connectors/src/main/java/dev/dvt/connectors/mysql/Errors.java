@@ -43,7 +43,7 @@ final class Errors {
             case 1044, 1045, 1142, 1143, 1227, 1370 -> ErrorCode.PERMISSION_DENIED;
             case 1205, 1213, 1412, 3058 -> ErrorCode.BUSY;
             case 1040, 1053, 1203, 1226, 1927, 4031 -> ErrorCode.CONNECTION_LOST;
-            case 1048, 1062, 1138, 1451, 1452, 1526, 1586, 1644, 3819, 4025 -> ErrorCode.ROWS_REJECTED;
+            case 1048, 1062, 1138, 1263, 1364, 1451, 1452, 1526, 1586, 1644, 3819, 4025 -> ErrorCode.ROWS_REJECTED;
             case ROW_TOO_LARGE, 1153, 1264, 1265, 1292, 1366, 1406, 3140, 3157 -> ErrorCode.UNLANDABLE_VALUE;
             default ->
                 String.valueOf(failure.getSQLState()).startsWith("08")

@@ -35,6 +35,10 @@ final class FilterRules {
         return "CAST(" + column + " AS UNSIGNED)";
     }
 
+    static String utf8Bytes(String column) {
+        return "CAST(CONVERT(" + column + " USING utf8mb4) AS BINARY)";
+    }
+
     /** A view's quotient has more digits inside the server than it shows. */
     static FilterRule rounded(int scale) {
         return FilterRule.exact(column -> "ROUND(" + column + ", " + scale + ")", FilterRules::digits);
@@ -76,8 +80,7 @@ final class FilterRules {
      * collation's own looser equality, for the sake of an index. Hexadecimal literals have no escapes to get wrong.
      */
     static FilterRule text(Catalog.Field field) {
-        FilterRule bytes = FilterRule.exact(
-                column -> "CAST(CONVERT(" + column + " USING utf8mb4) AS BINARY)", value -> Optional.of(hex(value)));
+        FilterRule bytes = FilterRule.exact(FilterRules::utf8Bytes, value -> Optional.of(hex(value)));
         FilterRule indexed = FilterRule.exact(column -> column, value -> collated(field, value));
         return (column, term) -> bytes.push(column, term)
                 .map(exact -> indexed.push(column, term)
@@ -95,8 +98,7 @@ final class FilterRules {
             // Left to itself, the server rejects a literal that the column's character set lacks.
             default ->
                 ONE_TO_ONE.matcher(field.characterSet()).matches()
-                        ? Optional.of("CONVERT(" + literal + " USING " + field.characterSet() + ") COLLATE "
-                                + field.collation())
+                        ? Optional.of(field.collated(literal))
                         : Optional.empty();
         };
     }

@@ -12,9 +12,7 @@ import java.util.function.Predicate;
 record ForeignKey(String name, TableName child, TableName parent, Map<String, String> columns) {
     /** The keys from and to the table. */
     static List<ForeignKey> touching(Session session, TableName table) throws SQLException {
-        boolean ignoreCase = session.number("SELECT @@lower_case_table_names") != 0;
-        Predicate<TableName> isTable =
-                other -> ignoreCase ? other.sql().equalsIgnoreCase(table.sql()) : other.equals(table);
+        Predicate<TableName> isTable = Catalog.isTable(session, table);
         List<ForeignKey> parts = session.query(
                 """
                 SELECT CONSTRAINT_NAME, TABLE_SCHEMA, TABLE_NAME, REFERENCED_TABLE_SCHEMA, REFERENCED_TABLE_NAME,

@@ -10,6 +10,14 @@ import org.mariadb.jdbc.MariaDbDataSource;
 
 /** Opens connections to an output, with TLS whenever the server offers it, as dbt does. */
 final class Login extends MariaDbDataSource {
+    enum Purpose {
+        QUERIES,
+        /** Only such a connection tells the server that it may ask for local data. */
+        LOADING,
+        /** Only such a connection takes several statements in one text. */
+        USERS_SQL
+    }
+
     private static final int CONNECT_TIMEOUT_SECONDS = 10;
 
     private final String host;
@@ -41,14 +49,13 @@ final class Login extends MariaDbDataSource {
 
     @Override
     public Connection getConnection() throws SQLException {
-        return open(false);
+        return open(Purpose.QUERIES);
     }
 
-    /** Only a connection for loading tells the server that it may ask for local data. */
-    Connection open(boolean forLoading) throws SQLException {
+    Connection open(Purpose purpose) throws SQLException {
         boolean encrypted = tls;
         try {
-            Connection connection = Driver.connect(configuration(encrypted, forLoading));
+            Connection connection = Driver.connect(configuration(encrypted, purpose));
             succeeded = true;
             return connection;
         } catch (SQLException failure) {
@@ -57,11 +64,11 @@ final class Login extends MariaDbDataSource {
                 throw failure;
             }
             tls = false;
-            return open(forLoading);
+            return open(purpose);
         }
     }
 
-    private Configuration configuration(boolean encrypted, boolean forLoading) throws SQLException {
+    private Configuration configuration(boolean encrypted, Purpose purpose) throws SQLException {
         // A builder made from nothing leaves a field null that the driver reads when it connects.
         Configuration.Builder blank =
                 Configuration.parse("jdbc:mariadb://localhost/").toBuilder().addresses();
@@ -70,7 +77,8 @@ final class Login extends MariaDbDataSource {
                 .password(password)
                 .sslMode(encrypted ? "trust" : "disable")
                 .allowPublicKeyRetrieval(true)
-                .allowLocalInfile(forLoading)
+                .allowLocalInfile(purpose == Purpose.LOADING)
+                .allowMultiQueries(purpose == Purpose.USERS_SQL)
                 .connectTimeout(CONNECT_TIMEOUT_SECONDS * 1000)
                 .transactionIsolation("REPEATABLE-READ")
                 .useServerPrepStmts(false)

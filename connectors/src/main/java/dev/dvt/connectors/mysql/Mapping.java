@@ -4,6 +4,8 @@ import dev.dvt.connectors.sql.FilterRule;
 import dev.dvt.federation.types.Column;
 import dev.dvt.federation.types.DataType;
 import dev.dvt.federation.types.Kind;
+import java.util.Optional;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +39,22 @@ record Mapping(Column column, String selection, FilterRule rule) {
         };
     }
 
-    private static DataType dataType(Catalog.Field field) {
+    /** The aggregate that finds what DuckDB's {@code max} would; empty where the two order values differently. */
+    Optional<String> greatest() {
+        return switch (column.type().kind()) {
+            case BLOB, JSON, UUID -> Optional.empty();
+            // Text that is not selected by its name is selected as its bytes already.
+            case TEXT ->
+                Optional.of("MAX("
+                        + (selection.equals(TableName.quote(column.name()))
+                                ? FilterRules.utf8Bytes(selection)
+                                : selection)
+                        + ")");
+            default -> Optional.of("MAX(" + selection + ")");
+        };
+    }
+
+    static DataType dataType(Catalog.Field field) {
         Declaration type = field.type();
         return switch (type.base()) {
             case "tinyint" -> DataType.of(type.isUnsigned() ? Kind.UTINYINT : Kind.TINYINT);

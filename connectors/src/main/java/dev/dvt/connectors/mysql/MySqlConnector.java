@@ -1,10 +1,18 @@
 package dev.dvt.connectors.mysql;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dvt.connectors.sql.Answers;
+import dev.dvt.federation.connector.Answer;
 import dev.dvt.federation.connector.Connector;
 import dev.dvt.federation.connector.SourceTable;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.names.Address;
+import dev.dvt.federation.names.Naming;
+import dev.dvt.federation.names.Relation;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 record MySqlConnector(Server server) implements Connector {
     @Override
@@ -18,6 +26,39 @@ record MySqlConnector(Server server) implements Connector {
         TableName name = server.tableName(address);
         return server.call(
                 "read " + address, step, session -> new MySqlTable(server, address, Catalog.mappings(session, name)));
+    }
+
+    @Override
+    public List<Relation> tables(@Nullable String schema, Step step) {
+        String listed = requireNonNullElse(schema, server.schema());
+        return server.call(
+                "list the tables of " + listed + " on " + server.name(),
+                step,
+                session -> session
+                        .texts(
+                                "SELECT TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_TYPE <> 'SEQUENCE'",
+                                listed)
+                        .stream()
+                        .filter(name -> !name.startsWith(Naming.RESERVED_PREFIX))
+                        .sorted()
+                        .map(name -> new Relation(null, listed, name))
+                        .toList());
+    }
+
+    /** The server splits the text, as only it can tell where the body of a trigger or a procedure ends. */
+    @Override
+    public Answer execute(String sql, int maxRows, Step step) {
+        if (sql.isBlank()) {
+            return Answers.NONE;
+        }
+        return server.callAlone("run SQL on " + server.name(), Login.Purpose.USERS_SQL, step, session -> {
+            if (Catalog.hasSchema(session, server.schema())) {
+                session.execute("USE " + TableName.quote(server.schema()));
+            }
+            Answer answer = Answers.run(session.connection(), step, sql, maxRows);
+            session.execute("COMMIT");
+            return answer;
+        });
     }
 
     @Override

@@ -38,9 +38,14 @@ public final class MySqlEngine implements Engine {
         Map<String, Object> fields = new LinkedHashMap<>(output.fields());
         fields.remove("database");
         schema(output).ifPresent(schema -> fields.put("schema", schema));
-        output.text("unix_socket")
-                .ifPresent(
-                        path -> fields.put("unix_socket", output.resolve(path).toString()));
+        if (fields.containsKey("pass")) {
+            fields.putIfAbsent("password", fields.remove("pass"));
+        }
+        output.text("unix_socket").ifPresent(path -> {
+            fields.put("unix_socket", output.resolve(path).toString());
+            // The adapter would prefer them to the socket.
+            fields.keySet().removeAll(Set.of("server", "host"));
+        });
         return fields;
     }
 }

@@ -15,6 +15,7 @@ import dev.dvt.federation.names.Address;
 import dev.dvt.federation.types.Column;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 
 record MySqlTable(Server server, Address address, List<Mapping> mappings) implements SourceTable {
     @Override
@@ -37,6 +38,18 @@ record MySqlTable(Server server, Address address, List<Mapping> mappings) implem
         String sql = wanted.stream().map(Mapping::selection).collect(joining(", ", "SELECT ", " FROM "))
                 + server.tableName(address).sql() + " WHERE " + filters().condition(scan.filter());
         return new MySqlRows(this, sql, wanted.stream().map(Mapping::column).toList(), step);
+    }
+
+    @Override
+    public Optional<Rows> greatest(String column, Step step) {
+        Mapping mapping = mapping(column);
+        return mapping.greatest()
+                .map(aggregate -> new MySqlRows(
+                        this,
+                        "SELECT " + aggregate + " FROM "
+                                + server.tableName(address).sql(),
+                        List.of(mapping.column()),
+                        step));
     }
 
     /** Refuses to read by a description of the table that no longer holds. A new column does no harm. */

@@ -1,5 +1,6 @@
 package dev.dvt.connectors.mysql;
 
+import dev.dvt.federation.connector.Delta;
 import dev.dvt.federation.connector.Landing;
 import dev.dvt.federation.connector.Load;
 import dev.dvt.federation.connector.Publication;
@@ -12,13 +13,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Puts staged rows in a table's place, under its lock. One RENAME swaps the tables, and views and grants, which go by
  * name, follow. What cannot move to another table, such as a trigger, is kept by refilling the old one instead.
  */
 record Publisher(Session session, Load load, TableName staging, TableName target, List<TableName> projectViews) {
-    private static final int MAX_COMMENT = 2048;
+    private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
 
     /** The errors of an index or check that does not suit its column's new type. */
     private static final Set<Integer> NO_LONGER_APPLIES =
@@ -26,11 +29,15 @@ record Publisher(Session session, Load load, TableName staging, TableName target
 
     void publish(Publication publication) throws SQLException {
         Optional<Catalog.Entry> entry = Catalog.entry(session, target);
-        if (entry.isEmpty()) {
+        if (load.delta() != null) {
+            applyDelta(load.delta(), entry.orElseThrow(load::basisChanged), publication);
+        } else if (entry.isEmpty()) {
             alterStaging(List.of(commentClause("", publication)));
             session.execute("RENAME TABLE " + staging.sql() + " TO " + target.sql());
+            recordSwap("", publication);
         } else if (entry.get().isView()) {
             swap(DependentViews.brokenBy(this), List.of(commentClause("", publication)), List.of());
+            recordSwap("", publication);
         } else {
             rebuild(entry.get(), publication);
         }
@@ -66,10 +73,51 @@ record Publisher(Session session, Load load, TableName staging, TableName target
         List<String> clauses = new ArrayList<>(old.columnClauses(kept, Definition.of(session, staging)));
         clauses.add(commentClause(entry.comment(), publication));
         swap(losesColumns ? DependentViews.brokenBy(this) : List.of(), clauses, old.indexClauses(names));
+        recordSwap(entry.comment(), publication);
+    }
+
+    /** The mark has published the rows. This only lets their record outlive the comment, so it may fail. */
+    private void recordSwap(String oldComment, Publication publication) {
+        try {
+            Publications.unmark(new Session(session.connection(), new Step()), target, oldComment, publication);
+        } catch (SQLException failure) {
+            LOG.debug("Cannot copy a publication's record", failure);
+        }
+    }
+
+    private void applyDelta(Delta delta, Catalog.Entry entry, Publication publication) throws SQLException {
+        if (!"InnoDB".equals(entry.engine())) {
+            throw new DvtException(
+                    ErrorCode.NOT_SUPPORTED,
+                    "Cannot apply new rows to " + load.address() + ", its storage engine has no transactions: "
+                            + entry.engine(),
+                    "alter the table to ENGINE = InnoDB");
+        }
+        List<Catalog.Field> fields = Catalog.fields(session, target).stream()
+                .filter(field -> load.landings().stream()
+                        .anyMatch(landing -> landing.name().equals(field.name())))
+                .toList();
+        for (Catalog.Field field : fields) {
+            if (field.type().rounds()) {
+                throw Errors.unlandable(
+                        field.name(), "the table declares it a float with a number of digits, and would round it");
+            }
+        }
+        requireValues(fields.stream().filter(field -> !field.nullable()).toList());
+        // A DELETE resolves its alias in the current schema.
+        session.execute("USE " + TableName.quote(target.schema()));
+        if (session.dialect().isMariaDb()) {
+            // The cache would give one answer for all the keys that the column's collation finds equal.
+            session.execute("SET optimizer_switch = 'subquery_cache=off'");
+        }
+        List<ForeignKey> foreignKeys =
+                delta.strategy() == Delta.Strategy.DELETE_INSERT ? ForeignKey.touching(session, target) : List.of();
+        changeInPlace(new TableDelta(this, fields).allStatements(), entry, foreignKeys, publication);
     }
 
     private boolean isKept(Catalog.Field field) {
         return !field.generated()
+                && !field.type().rounds()
                 && load.landings().stream()
                         .anyMatch(landing -> landing.name().equals(field.name())
                                 && landing.declaration().equals(field.type().text()));
@@ -87,7 +135,7 @@ record Publisher(Session session, Load load, TableName staging, TableName target
         if (entry.type().equals("SYSTEM VERSIONED")) {
             anchors.add("its system versioning");
         }
-        if (Publications.comment(entry.comment(), publication).length() > MAX_COMMENT) {
+        if (Publications.comment(entry.comment(), publication).length() > Comments.MAX_ON_TABLE) {
             anchors.add("its long comment");
         }
         return anchors;
@@ -113,36 +161,29 @@ record Publisher(Session session, Load load, TableName staging, TableName target
 
     private void refill(Catalog.Entry entry, List<ForeignKey> foreignKeys, Publication publication)
             throws SQLException {
-        Publications.prepareForRefill(session, target);
         String columns = Loader.columnList(load);
-        // The DELETE must not cascade to other tables, so the keys are checked afterwards.
+        String insert =
+                "INSERT INTO " + target.sql() + " (" + columns + ") SELECT " + columns + " FROM " + staging.sql();
+        changeInPlace(List.of("DELETE FROM " + target.sql(), insert), entry, foreignKeys, publication);
+    }
+
+    /** @param foreignKeys those through which a DELETE must not cascade, and which are checked afterwards instead */
+    private void changeInPlace(
+            List<String> statements, Catalog.Entry entry, List<ForeignKey> foreignKeys, Publication publication)
+            throws SQLException {
+        Publications.prepare(session, target);
         session.execute("SET foreign_key_checks = " + (foreignKeys.isEmpty() ? 1 : 0));
-        session.execute("START TRANSACTION");
-        try {
-            session.execute("DELETE FROM " + target.sql());
-            session.execute(
-                    "INSERT INTO " + target.sql() + " (" + columns + ") SELECT " + columns + " FROM " + staging.sql());
+        session.inTransaction(() -> {
+            for (String sql : statements) {
+                session.execute(sql);
+            }
             for (ForeignKey key : foreignKeys) {
                 if (key.isViolated(session)) {
                     throw rejected("the new rows violate " + key);
                 }
             }
-            Publications.recordRefill(session, target, entry, publication);
-            session.execute("COMMIT");
-        } catch (SQLException | RuntimeException failure) {
-            rollBack(failure);
-            throw failure;
-        }
-    }
-
-    /** Any later DDL would commit an open transaction, so the connection is given up if it may still have one. */
-    private void rollBack(Exception cause) throws SQLException {
-        try {
-            new Session(session.connection(), new Step()).execute("ROLLBACK");
-        } catch (SQLException failure) {
-            cause.addSuppressed(failure);
-            session.connection().close();
-        }
+            Publications.record(session, target, entry.comment(), publication);
+        });
     }
 
     /** Indexes are built after the load, where it is quicker and a duplicate is an error, not a skipped row. */
@@ -178,10 +219,7 @@ record Publisher(Session session, Load load, TableName staging, TableName target
     }
 
     private static String commentClause(String oldComment, Publication publication) {
-        return "COMMENT = '"
-                + Publications.comment(oldComment, publication)
-                        .replace("\\", "\\\\")
-                        .replace("'", "''") + "'";
+        return "COMMENT = " + Comments.literal(Publications.comment(oldComment, publication));
     }
 
     private DvtException rejected(String reason) {

@@ -42,6 +42,10 @@ final class Server {
         return name;
     }
 
+    String schema() {
+        return schema;
+    }
+
     Pool pool() {
         return pool;
     }
@@ -74,12 +78,24 @@ final class Server {
         }
     }
 
-    /** A connection outside the pool, so that a load's locks and settings end with it. */
-    Connection openForLoading() {
+    /** Works on a connection of its own. */
+    <T> T callAlone(String action, Login.Purpose purpose, Step step, Work<T> work) {
+        step.throwIfCancelled();
+        try (Connection connection = open(purpose)) {
+            return work.on(new Session(connection, step));
+        } catch (SQLException failure) {
+            throw Errors.of(action, failure, step);
+        }
+    }
+
+    /** A connection outside the pool, so that its locks and settings end with it. Users' SQL gets the server's settings. */
+    Connection open(Login.Purpose purpose) {
         try {
-            Connection connection = login.open(true);
+            Connection connection = login.open(purpose);
             try {
-                new Session(connection, new Step()).execute(SESSION_SQL);
+                if (purpose != Login.Purpose.USERS_SQL) {
+                    new Session(connection, new Step()).execute(SESSION_SQL);
+                }
                 return connection;
             } catch (SQLException failure) {
                 connection.close();

@@ -15,6 +15,10 @@ import org.mariadb.jdbc.message.server.OkPacket;
 
 /** A connection at work for a step, whose cancellation kills the running statement on the server. */
 record Session(Connection connection, Step step) {
+    interface Changes {
+        void make() throws SQLException;
+    }
+
     org.mariadb.jdbc.Connection driver() throws SQLException {
         return connection.unwrap(org.mariadb.jdbc.Connection.class);
     }
@@ -33,6 +37,27 @@ record Session(Connection connection, Step step) {
 
     long execute(ClientMessage statement) throws SQLException {
         return ((OkPacket) send(statement)).getAffectedRows();
+    }
+
+    void inTransaction(Changes changes) throws SQLException {
+        execute("START TRANSACTION");
+        try {
+            changes.make();
+            execute("COMMIT");
+        } catch (SQLException | RuntimeException failure) {
+            rollBack(failure);
+            throw failure;
+        }
+    }
+
+    /** Any later DDL would commit an open transaction, so the connection is given up if it may still have one. */
+    private void rollBack(Exception cause) throws SQLException {
+        try {
+            new Session(connection, new Step()).execute("ROLLBACK");
+        } catch (SQLException failure) {
+            cause.addSuppressed(failure);
+            connection.close();
+        }
     }
 
     Completion send(ClientMessage message) throws SQLException {

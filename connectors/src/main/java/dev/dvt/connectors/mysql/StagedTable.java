@@ -12,8 +12,8 @@ import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Naming;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,9 +26,6 @@ final class StagedTable implements Target.Staged {
 
     /** Follows the staging name in the name of the table that a swap has replaced. */
     static final String REPLACED = "_old";
-
-    /** How long a publish waits for a rival, and how long a frozen one can hold others up. */
-    private static final int PUBLISH_LOCK_SECONDS = 60;
 
     private final Server server;
     private final Load load;
@@ -43,15 +40,16 @@ final class StagedTable implements Target.Staged {
         this.load = load;
         target = server.tableName(load.address());
         staging = target.sibling(Naming.newStagingName(load.address().relation()));
-        session = new Session(server.openForLoading(), step);
+        session = new Session(server.open(Login.Purpose.LOADING), step);
     }
 
     void fill(Rows source) {
         try {
-            lock(staging.name());
+            Locks.take(session, staging.name(), target);
             sweep(session);
             create();
             rows = new Loader(session, load, staging).fill(source);
+            StagedKeys.of(load).index(session, staging);
         } catch (SQLException failure) {
             // The staging table's only checks are those of its JSON columns.
             throw Errors.code(failure) == ErrorCode.ROWS_REJECTED
@@ -62,13 +60,15 @@ final class StagedTable implements Target.Staged {
 
     private void create() throws SQLException {
         String encoding = " DEFAULT CHARSET = utf8mb4";
-        String sql = load.landings().stream()
-                        .map(landing -> TableName.quote(landing.name()) + " " + landing.declaration() + " NULL")
+        String sql = Stream.concat(
+                                load.landings().stream()
+                                        .map(landing -> TableName.quote(landing.name()) + " " + landing.declaration()
+                                                + " NULL"),
+                                StagedKeys.of(load).extraColumns())
                         .collect(joining(", ", "CREATE TABLE " + staging.sql() + " (", ")"))
                 + " ENGINE = InnoDB ROW_FORMAT = DYNAMIC" + encoding + " COLLATE = "
                 + session.dialect().exactCollation();
-        if (session.texts("SELECT 1 FROM information_schema.SCHEMATA WHERE SCHEMA_NAME = ?", target.schema())
-                .isEmpty()) {
+        if (!Catalog.hasSchema(session, target.schema())) {
             session.execute("CREATE DATABASE IF NOT EXISTS " + TableName.quote(target.schema()) + encoding);
         }
         try {
@@ -85,59 +85,35 @@ final class StagedTable implements Target.Staged {
 
     @Override
     public Publication publish() {
-        // Names may ignore case on this server, and a lock too many does no harm.
-        String lock = Naming.RESERVED_PREFIX + Naming.hash(target.sql().toLowerCase(Locale.ROOT));
         try {
-            session.execute("SET wait_timeout = " + PUBLISH_LOCK_SECONDS);
-            lock(lock);
-            Optional<Publication> last = Publications.find(session, target);
-            if (!load.isDue(last)) {
-                return last.orElseThrow();
+            String lock = Locks.takeTable(session, target);
+            try {
+                return publishLocked();
+            } finally {
+                quietly(cleaner -> cleaner.number("SELECT RELEASE_LOCK(?)", lock));
             }
-            Publication publication = load.publication(rows);
-            List<TableName> projectViews =
-                    load.projectViews().stream().map(server::tableName).toList();
-            new Publisher(session, load, staging, target, projectViews).publish(publication);
-            return publication;
         } catch (SQLException failure) {
             throw Errors.of("publish " + load.address(), failure, session.step());
-        } finally {
-            quietly(cleaner -> cleaner.number("SELECT RELEASE_LOCK(?)", lock));
         }
     }
 
-    private void lock(String name) throws SQLException {
-        if (session.number("SELECT GET_LOCK(?, ?)", name, PUBLISH_LOCK_SECONDS) != 1) {
-            session.step().throwIfCancelled();
-            throw new DvtException(
-                    ErrorCode.BUSY,
-                    "Cannot publish " + load.address() + ", another load holds its lock",
-                    "run it again once the other has ended");
+    private Publication publishLocked() throws SQLException {
+        Optional<Publication> last = Publications.find(session, target);
+        if (!load.isDue(last)) {
+            return last.orElseThrow();
         }
+        if (load.basis() != null) {
+            load.requireBasis(Catalog.standingColumns(session, target));
+        }
+        Publication publication = load.publication(rows);
+        List<TableName> projectViews =
+                load.projectViews().stream().map(server::tableName).toList();
+        new Publisher(session, load, staging, target, projectViews).publish(publication);
+        return publication;
     }
 
-    /** Drops this load's tables and those of dead loads. One that cannot be dropped now is left for the next load. */
     private void sweep(Session sweeper) throws SQLException {
-        String prefix = Naming.stagingPrefix(load.address().relation());
-        List<String> drops = sweeper.query(
-                """
-                SELECT TABLE_NAME, TABLE_TYPE FROM information_schema.TABLES
-                WHERE TABLE_SCHEMA = ? AND TABLE_NAME LIKE ?
-                AND (REPLACE(TABLE_NAME, ?, '') = ? OR IS_FREE_LOCK(REPLACE(TABLE_NAME, ?, '')))""",
-                row -> (row.getString(2).equals("VIEW") ? "DROP VIEW" : "DROP TABLE") + " IF EXISTS "
-                        + target.sibling(row.getString(1)).sql(),
-                target.schema(),
-                prefix.replace("_", "\\_") + "%",
-                REPLACED,
-                staging.name(),
-                REPLACED);
-        for (String drop : drops) {
-            try {
-                sweeper.execute(drop);
-            } catch (SQLException failure) {
-                LOG.debug("Cannot drop a staging table", failure);
-            }
-        }
+        new Removal(sweeper, load.address(), target).sweep(staging.name());
     }
 
     @Override

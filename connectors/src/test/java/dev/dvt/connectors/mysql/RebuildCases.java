@@ -102,7 +102,7 @@ interface RebuildCases extends ContractSubject {
         bench().database().execute("CREATE VIEW stock AS SELECT 9 AS id");
         bench().land("stock", bench().numbered(1, 1));
         assertThat(bench().read("stock")).containsExactly("0|1");
-        assertThat(bench().workingObjects()).isEmpty();
+        assertThat(bench().workingObjects()).containsExactly("_dvt_loads");
     }
 
     @Test
@@ -113,7 +113,11 @@ interface RebuildCases extends ContractSubject {
         Load earlier = bench().newLoad("stock", data);
         try (Target.Staged live = bench().stage(bench().newLoad("stock", data), bench().numbered(1, 2), Feed.DUCK)) {
             bench().publish(earlier, data, Feed.DUCK);
-            assertThat(bench().workingObjects()).singleElement().asString().doesNotStartWith(dead);
+            assertThat(bench().workingObjects())
+                    .filteredOn(name -> !name.equals("_dvt_loads"))
+                    .singleElement()
+                    .asString()
+                    .doesNotStartWith(dead);
             live.publish();
         }
         assertThat(bench().read("stock")).containsExactly("0|2");

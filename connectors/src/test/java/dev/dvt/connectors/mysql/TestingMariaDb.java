@@ -13,7 +13,11 @@ public final class TestingMariaDb extends MySqlFamilyServer {
     private static final List<Path> FOLDERS = List.of(Path.of("/usr/sbin"));
 
     private TestingMariaDb() {
-        super("maria", "mariadb", "mariadb:11.4", List.of("--character-set-server=utf8mb4"));
+        super(
+                "maria",
+                "mariadb",
+                "mariadb:11.4",
+                List.of("--character-set-server=utf8mb4", "--sync-frm=OFF", "--debug-no-sync"));
     }
 
     /** An empty database, as the output {@code maria}. Closing it drops it. */

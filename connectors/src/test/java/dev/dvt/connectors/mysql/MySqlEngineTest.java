@@ -1,0 +1,39 @@
+package dev.dvt.connectors.mysql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dvt.federation.connector.Output;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class MySqlEngineTest {
+    @Test
+    void givesDbtTheLoginThatTheConnectorUses() {
+        Map<String, Object> fields = Map.of(
+                "type",
+                "mariadb",
+                "host",
+                "db",
+                "unix_socket",
+                "run/socket",
+                "database",
+                "shop",
+                "user",
+                "me",
+                "pass",
+                "word");
+        assertThat(new MySqlEngine().dbtFields(new Output("main", "mariadb", fields, Path.of("/project"))))
+                .isEqualTo(Map.of(
+                        "type",
+                        "mariadb",
+                        "unix_socket",
+                        "/project/run/socket",
+                        "schema",
+                        "shop",
+                        "user",
+                        "me",
+                        "password",
+                        "word"));
+    }
+}
