@@ -171,7 +171,10 @@ public interface DeltaContract extends ContractSubject {
             for (Column column : table.columns()) {
                 Optional<Rows> greatest = table.greatest(column.name(), new Step());
                 if (greatest.isPresent() || column.type().kind() != Kind.TEXT) {
-                    assertThat(bench().rows(bench().extract(greatest.orElseThrow(), new Step())))
+                    // An engine may read an instant back as its UTC wall clock.
+                    String sent = column.name().equals("instant") ? "c0::TIMESTAMPTZ" : "c0";
+                    Data found = bench().extract(greatest.orElseThrow(), new Step());
+                    assertThat(bench().compute("SELECT " + sent + "::VARCHAR FROM (" + found.query() + ")"))
                             .as(column.name())
                             .isEqualTo(
                                     bench().compute("SELECT max(" + column.name() + ")::VARCHAR FROM (" + query + ")"));
