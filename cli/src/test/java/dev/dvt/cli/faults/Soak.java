@@ -29,9 +29,12 @@ final class Soak {
     /** A worker lets go of a run that it has not seen end after half a minute. */
     private static final Duration TIDYING = Duration.ofSeconds(90);
 
-    /** The errors that may end an attempt. Every other fault must pass with no {@code dvt retry}. */
+    /**
+     * The errors that may end an attempt: a full disk, as DVT or dbt meets it, and a server that is down at a model's
+     * first contact. Every other fault must pass with no {@code dvt retry}.
+     */
     private static final Map<Fault.Kind, Set<String>> EXCUSED = Map.of(
-            Fault.Kind.FULL_DISK, Set.of("DVT900"),
+            Fault.Kind.FULL_DISK, Set.of("DVT900", "DVT013", "DVT014"),
             Fault.Kind.DATABASE_RESTART, Set.of("DVT101"));
 
     private final Site site;
