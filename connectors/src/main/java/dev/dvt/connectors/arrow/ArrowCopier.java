@@ -115,7 +115,7 @@ public final class ArrowCopier implements CopiedFormat.Copier {
                             : ((IntervalMonthDayNanoVector) vector)
                                     .getObject(row)
                                     .getDuration();
-            if (span != null && span.getNano() % NANOSECONDS_A_MICROSECOND != 0) {
+            if (span != null && span.toNanosPart() % NANOSECONDS_A_MICROSECOND != 0) {
                 throw unheld(file, column, span.toString(), "round it to microseconds, or write it as a number");
             }
         }

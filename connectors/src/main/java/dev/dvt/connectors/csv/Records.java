@@ -66,6 +66,8 @@ final class Records implements AutoCloseable {
         text = TextFiles.open(file);
         rows = CsvReader.builder()
                 .fieldSeparator(separator)
+                // No line is a comment, but the library refuses a separator that equals its comment character.
+                .commentCharacter('\0')
                 .skipEmptyLines(false)
                 .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
                 .missingFieldStrategy(FieldMismatchStrategy.IGNORE)

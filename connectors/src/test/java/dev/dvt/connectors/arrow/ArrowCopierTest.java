@@ -1,6 +1,7 @@
 package dev.dvt.connectors.arrow;
 
 import static dev.dvt.connectors.testing.Workbench.assertFails;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dvt.connectors.seeds.SeedFixture;
@@ -17,15 +18,21 @@ import java.util.List;
 import java.util.Map;
 import org.apache.arrow.compression.CommonsCompressionFactory;
 import org.apache.arrow.vector.DurationVector;
+import org.apache.arrow.vector.IntVector;
+import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.compression.CompressionUtil;
+import org.apache.arrow.vector.dictionary.Dictionary;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowFileWriter;
 import org.apache.arrow.vector.ipc.ArrowStreamWriter;
 import org.apache.arrow.vector.ipc.ArrowWriter;
 import org.apache.arrow.vector.ipc.message.IpcOption;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,6 +45,28 @@ class ArrowCopierTest extends SeedFixture {
         SourceTable table = open(arrow(name, 1_000));
         assertThat(columns(table)).containsExactly("wait_time INTERVAL");
         assertThat(read(table)).containsExactly("00:00:00.000001", "NULL", "00:00:00.000001", "NULL");
+    }
+
+    @Test
+    void decodesADictionary() throws IOException {
+        Path file = seeds.resolve("towns.arrow");
+        DictionaryEncoding encoding = new DictionaryEncoding(1, false, new ArrowType.Int(32, true));
+        try (VarCharVector towns = new VarCharVector("towns", Batches.allocator());
+                IntVector codes = new IntVector(
+                        "town", new FieldType(true, encoding.getIndexType(), encoding), Batches.allocator());
+                FileChannel out = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+            towns.setSafe(0, "north".getBytes(UTF_8));
+            towns.setValueCount(1);
+            codes.setSafe(1, 0);
+            codes.setValueCount(2);
+            try (ArrowWriter writer = new ArrowFileWriter(
+                    VectorSchemaRoot.of(codes),
+                    new DictionaryProvider.MapDictionaryProvider(new Dictionary(towns, encoding)),
+                    out)) {
+                writer.writeBatch();
+            }
+        }
+        assertThat(read(open(file))).containsExactly("NULL", "north");
     }
 
     @Test

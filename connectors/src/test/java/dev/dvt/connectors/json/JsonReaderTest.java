@@ -33,6 +33,12 @@ class JsonReaderTest extends SeedFixture {
     }
 
     @Test
+    void takesPythonsNaN() throws IOException {
+        assertThat(read(open(write("sample.jsonl", "{\"n\": NaN}{\"n\": -Infinity}{\"n\": 0.5}"))))
+                .containsExactly("nan", "-inf", "0.5");
+    }
+
+    @Test
     void aLateKeyOrValueCounts() throws IOException {
         SourceTable table = open(write(
                 "late.jsonl",

@@ -176,6 +176,8 @@ class SeedFilesTest extends SeedFixture {
                 ErrorCode.INVALID_CONFIG,
                 () -> open(file, new Seed("sample.csv", "::", Seed.Casing.SNAKE, Map.of())),
                 "::");
+        assertThat(read(open(write("hash.csv", "a#b\n1#x\n"), new Seed("hash.csv", "#", Seed.Casing.SNAKE, Map.of()))))
+                .containsExactly("1|x");
         assertThat(read(open(write("sample.tsv", "a\tb,c\n1\tx,y\n")))).containsExactly("1|x,y");
     }
 }
