@@ -86,7 +86,7 @@ final class Site implements AutoCloseable {
         stray.addAll(matching(store, "(.*/)?\\.[^/]*|runs/[^/]+/[^/]+/data"));
         stray.addAll(matching(scratch, "[^/]+/(runs|spill)/[^/]+"));
         List<Path> ofWorkers = matching(scratch, "[^/.]+");
-        if (ofWorkers.size() > workers) {
+        if (ofWorkers.size() != workers) {
             stray.addAll(ofWorkers);
         }
         return stray;

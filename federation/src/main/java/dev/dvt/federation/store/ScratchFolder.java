@@ -3,10 +3,11 @@ package dev.dvt.federation.store;
 import dev.dvt.federation.error.DvtException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -16,6 +17,9 @@ import java.util.UUID;
  */
 public final class ScratchFolder implements AutoCloseable {
     private static final String LOCK = ".lock";
+
+    /** Closing any channel to a file lifts this process's lock on it, as does collecting one, so none is opened twice. */
+    private static final Map<Path, FileChannel> HELD = new HashMap<>();
 
     private final Path path;
     private final FileChannel lock;
@@ -83,17 +87,20 @@ public final class ScratchFolder implements AutoCloseable {
     }
 
     private static Optional<ScratchFolder> tryLock(Path folder) throws IOException {
-        FileChannel channel = FileChannel.open(lockFile(folder), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-        try {
-            if (channel.tryLock() != null) {
-                return Optional.of(new ScratchFolder(folder, channel));
+        Path real = folder.toAbsolutePath().resolveSibling(".").toRealPath().resolve(folder.getFileName());
+        synchronized (HELD) {
+            if (HELD.containsKey(real)) {
+                return Optional.empty();
             }
-        } catch (OverlappingFileLockException heldHere) {
-            // Closing any channel on the file would drop this process's own lock, so this one stays open.
-            return Optional.empty();
+            FileChannel channel =
+                    FileChannel.open(lockFile(folder), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            if (channel.tryLock() == null) {
+                channel.close();
+                return Optional.empty();
+            }
+            HELD.put(real, channel);
+            return Optional.of(new ScratchFolder(folder, channel));
         }
-        channel.close();
-        return Optional.empty();
     }
 
     private static Path lockFile(Path folder) {
@@ -112,6 +119,10 @@ public final class ScratchFolder implements AutoCloseable {
             lock.close();
         } catch (IOException failure) {
             throw DvtException.storage("unlock", path, failure);
+        } finally {
+            synchronized (HELD) {
+                HELD.values().remove(lock);
+            }
         }
     }
 }
