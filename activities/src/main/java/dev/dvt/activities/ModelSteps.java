@@ -1,5 +1,11 @@
 package dev.dvt.activities;
 
+import dev.dvt.federation.model.Code;
+import dev.dvt.federation.connector.Delta;
+import dev.dvt.federation.model.Increment;
+import dev.dvt.federation.pipeline.Preparation;
+import dev.dvt.federation.compute.Verdict;
+
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.model.Model;
@@ -29,22 +35,25 @@ public record ModelSteps(Host host) implements ModelActivities {
                     ErrorCode.INVALID_SQL,
                     ErrorCode.QUERY_FAILED,
                     ErrorCode.UNLANDABLE_VALUE,
-                    ErrorCode.SUPERSEDED,
+                    ErrorCode.SUPERSEDED, ErrorCode.PYTHON_FAILED, ErrorCode.SCHEMA_CHANGED, ErrorCode.DUPLICATE_KEY, ErrorCode.CONTRACT_BROKEN, ErrorCode.TEST_FAILED,
                     ErrorCode.VERIFY_FAILED)
             .map(ErrorCode::id)
             .collect(Collectors.toUnmodifiableSet());
 
     @Override
-    public void compile(ModelRef model) {
-        new StepRunner(host, model.id(), "compile").inSession(model.run(), (session, step) -> {
-            began(session, model);
-            session.emit(new RunEvent.ModelStarted(model.id()));
-            session.compile(model, () -> session.prepared(step).compile(model.id(), step));
-            return true;
-        });
-    }
+    public boolean compile(ModelRef model) {
+return new StepRunner(host, model.id(), "compile").inSession(model.run(), (session, step) -> {
+if (session.ledger().hasResult(model.id())) {
+return false;
+}
+began(session, model);
+session.emit(new RunEvent.ModelStarted(model.id()));
+session.compile(model, () -> new Preparation(session.bench(), model.id(), step).of(session.prepared(step).recipe(model.id(), step)));
+return true;
+});
+}
 
-    @Override
+@Override
     public Route decompose(ModelRef model) {
         return call(model, "decompose", (pipeline, step) -> {
             Plan plan = pipeline.decompose(step);
@@ -92,7 +101,14 @@ public record ModelSteps(Host host) implements ModelActivities {
 
     @Override
     public void compute(ModelRef model) {
-        run(model, "compute", ModelPipeline::compute);
+        new StepRunner(host, model.id(), "compute").inSession(model.run(), (session, step) -> {
+for (Verdict verdict : session.pipeline(model).compute(step)) {
+if (!session.ledger().hasResult(verdict.id())) {
+end(session, model, verdict.id(), verdict.status(), verdict.message(), null, verdict.failures());
+}
+}
+return true;
+});
     }
 
     @Override
@@ -103,9 +119,14 @@ public record ModelSteps(Host host) implements ModelActivities {
     @Override
     public long verify(ModelRef model) {
         return new StepRunner(host, model.id(), "verify").inSession(model.run(), (session, step) -> {
-            long rows = session.pipeline(model).verify(step);
-            end(session, model, NodeResult.SUCCESS, "SELECT " + rows, rows);
-            return rows;
+            ModelPipeline pipeline = session.pipeline(model);
+long rows = pipeline.verify(step);
+Model built = pipeline.model();
+if (!(built.traits().code() instanceof Code.Test)) {
+end(session, model, model.id(), NodeResult.SUCCESS, command(built) + " " + rows, rows, null);
+}
+session.forget(model);
+return rows;
         });
     }
 
@@ -116,14 +137,12 @@ public record ModelSteps(Host host) implements ModelActivities {
                 ModelPipeline.abandon(session.bench(), model.id());
             }
             Node node = Selection.of(session.ledger()).node(model.id());
-            String where = " in model " + node.name() + " (" + node.file() + ")";
-            end(
-                    session,
-                    model,
-                    NodeResult.ERROR,
-                    session.ledger().failure(code, message).describe(where),
-                    null);
-            return true;
+            String where = " in " + node.resourceType() + " " + node.name() + " (" + node.file() + ")";
+            if (!session.ledger().hasResult(model.id())) {
+end(session, model, model.id(), NodeResult.ERROR, session.ledger().failure(code, message).describe(where), null, null);
+}
+session.forget(model);
+return true;
         });
     }
 
@@ -134,16 +153,23 @@ public record ModelSteps(Host host) implements ModelActivities {
                 .once(ledger.key("began/" + Naming.hash(model.id())), Long.class, _ -> System.currentTimeMillis());
     }
 
-    private static void end(RunSession session, ModelRef model, String status, String message, @Nullable Long rows) {
-        long began = began(session, model);
-        NodeResult result = new NodeResult(
-                model.id(), status, message, began, (System.currentTimeMillis() - began) / 1000.0, rows, null);
-        session.emit(new RunEvent.NodeEnded(result));
-        session.ledger().record(List.of(result));
-        session.forget(model);
-    }
+    private static String command(Model model) {
+Increment increment = model.traits().increment();
+if (model.basis() == null || increment == null) {
+return model.traits().code() instanceof Code.SeedFile ? "INSERT" : "SELECT";
+}
+return increment.strategy() == Delta.Strategy.MERGE ? "MERGE" : "INSERT";
+}
 
-    private <T> T call(ModelRef model, String name, BiFunction<ModelPipeline, Step, T> body) {
+/** @param id the model's, or that of a test that has seen its rows */
+private static void end(RunSession session, ModelRef model, String id, String status, @Nullable String message, @Nullable Long rows, @Nullable Long failures) {
+long began = began(session, model);
+NodeResult result = new NodeResult(id, status, message, began, (System.currentTimeMillis() - began) / 1000.0, rows, failures);
+session.emit(new RunEvent.NodeEnded(result));
+session.ledger().record(List.of(result));
+}
+
+private <T> T call(ModelRef model, String name, BiFunction<ModelPipeline, Step, T> body) {
         return new StepRunner(host, model.id(), name)
                 .inSession(model.run(), (session, step) -> body.apply(session.pipeline(model), step));
     }

@@ -1,5 +1,7 @@
 package dev.dvt.activities;
 
+import dev.dvt.connectors.seeds.SeedFiles;
+
 import dev.dvt.connectors.OpenConnections;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.duck.Duck;
@@ -40,6 +42,7 @@ public final class RunSession implements AutoCloseable {
     private final RunRequest request;
     private final Workbench bench;
     private final OpenConnections connections;
+private final ProjectCode local;
     private final Consumer<RunEvent> listener;
     private final Map<ModelRef, ModelPipeline> pipelines = new ConcurrentHashMap<>();
     private final Step preparing = new Step();
@@ -60,7 +63,8 @@ public final class RunSession implements AutoCloseable {
         this.listener = listener;
         touchedAt = Instant.ofEpochMilli(request.startedAt());
         connections = new OpenConnections(name -> project.profile().output(name), duck);
-        bench = new Workbench(
+        local = new ProjectCode(project, new SeedFiles(duck), dbtListener(true));
+bench = new Workbench(
                 ledger.run().project(),
                 ledger.run().id(),
                 ledger.dataKey(),
@@ -68,8 +72,7 @@ public final class RunSession implements AutoCloseable {
                 duck,
                 planner,
                 connections,
-                request.submitted());
-    }
+                request.submitted(), local); }
 
     public Project project() {
         return project;
@@ -188,8 +191,7 @@ public final class RunSession implements AutoCloseable {
                     .toList();
             Map<String, String> compiled = new HashMap<>();
             run.nodes().stream()
-                    .filter(Node::federated)
-                    .forEach(node -> ModelPipeline.compiled(
+                    .filter(node -> node.federated() && !node.resourceType().equals("seed")).forEach(node -> ModelPipeline.compiled(
                                     bench,
                                     new ModelPipeline.Turn(
                                             node.uniqueId(), ledger.run().attempt(), 0))
@@ -212,5 +214,6 @@ public final class RunSession implements AutoCloseable {
         }
         pipelines.values().forEach(ModelPipeline::release);
         connections.close();
+local.seeds().close();
     }
 }

@@ -1,5 +1,7 @@
 package dev.dvt.activities;
 
+import java.util.stream.Stream;
+
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
@@ -110,9 +112,12 @@ public record RunSteps(Host host) implements RunActivities {
     public List<Integer> runStandard(RunRef run, List<Integer> positions) {
         return call(run, "dbt", (session, prepared, step) -> {
             List<Node> nodes = Selection.of(session.ledger()).nodes();
-            List<String> ids = positions.stream()
+            Map<String, NodeResult> ended = session.ledger().results();
+List<String> ids = positions.stream()
                     .map(position -> nodes.get(position).uniqueId())
-                    .toList();
+// A test that gates a model has run already.
+.filter(id -> !ended.containsKey(id))
+.toList();
             List<NodeResult> results = atMostOnce(
                             session,
                             prepared,
@@ -120,7 +125,7 @@ public record RunSteps(Host host) implements RunActivities {
                             () -> prepared.runStandard(ids, session.dbtListener(true), step))
                     .orElseGet(() -> ids.stream().map(id -> lost(session, id)).toList());
             session.ledger().record(results);
-            Set<String> blocking = results.stream()
+            Set<String> blocking = Stream.concat(results.stream(), ended.values().stream())
                     .filter(NodeResult::blocksDescendants)
                     .map(NodeResult::uniqueId)
                     .collect(Collectors.toSet());

@@ -1,5 +1,12 @@
 package dev.dvt.activities;
 
+import dev.dvt.federation.connector.Answer;
+import java.util.ArrayList;
+import dev.dvt.federation.types.Column;
+import java.util.List;
+import dev.dvt.federation.pipeline.ModelPipeline;
+import org.jspecify.annotations.Nullable;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.dvt.federation.compute.Ingest;
@@ -38,4 +45,24 @@ public final class SourceShapes implements MirrorInputs {
         String key = bench.key() + "/input-" + visit + Naming.hash(Json.write(input.address()));
         return new Extraction(bench, key, input).whole(step);
     }
+
+@Override
+public String fetchGreatest(Model.Input input, String column) {
+return new Extraction(bench, bench.key() + "/greatest-" + UUID.randomUUID(), input).greatest(column, step);
+}
+
+@Override
+public Answer answer(Model query, int maxRows) {
+return ModelPipeline.answer(bench, query, step, (session, select) -> {
+List<String> names = session.describe("run the query", select).stream().map(Column::name).toList();
+List<List<@Nullable String>> rows = session.query("run the query", "SELECT CAST(COLUMNS(*) AS VARCHAR) FROM (" + select + ") LIMIT " + maxRows, row -> {
+List<@Nullable String> cells = new ArrayList<>();
+for (int index = 1; index <= names.size(); index++) {
+cells.add(row.getString(index));
+}
+return cells;
+});
+return new Answer(names, rows, false, -1);
+});
+}
 }

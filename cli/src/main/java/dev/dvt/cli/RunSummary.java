@@ -81,7 +81,7 @@ record RunSummary(Console console, Map<String, Node> nodes) {
     private String explain(NodeResult result, String kind) {
         Node node = nodes.get(result.uniqueId());
         String message = Objects.requireNonNullElse(result.message(), result.status());
-        if (node != null && node.federated()) {
+        if (node != null && node.federated() && result.status().equals(NodeResult.ERROR)) {
             return message;
         }
         String where =

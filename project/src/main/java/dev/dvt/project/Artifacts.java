@@ -1,5 +1,7 @@
 package dev.dvt.project;
 
+import dev.dvt.federation.names.Naming;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -112,7 +114,8 @@ final class Artifacts {
     void writeCompiled(Resource model, String sql) {
         compiledCode.put(model.id(), sql);
         String packageName = model.id().split("\\.", -1)[1];
-        String path = model.file().replaceFirst("^" + Snapshot.PACKAGES + "/[^/]+/|^(\\.\\./)+|^/", "");
+        // The generic tests of one YAML file have a folder of that name.
+String path = (model.file().matches(".*\\.ya?ml") ? model.file() + "/" + Naming.hash(model.id()) + ".sql" : model.file()).replaceFirst("^" + Snapshot.PACKAGES + "/[^/]+/|^(\\.\\./)+|^/", "");
         Disk.write(
                 project.targetDirectory()
                         .resolve("compiled")

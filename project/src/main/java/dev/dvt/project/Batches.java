@@ -9,15 +9,21 @@ import java.util.List;
 import java.util.Map;
 
 /** The parts of a mixed command that dbt carries out: batches of standard nodes, and the hooks around them all. */
-record Batches(Workspace workspace, Digest digest, RunResults results) {
+record Batches(Workspace workspace, Digest digest, RunResults results, MirrorInputs inputs) {
     private static final String HOOKS = "DVT_HOOKS";
     private static final String HOOK_MODEL = "dvt_hooks";
 
     /** Keeps each variable under the system's limit of 128 kB. */
     private static final int CHARACTERS_PER_VARIABLE = 30_000;
 
-    List<NodeResult> run(List<String> ids, DbtListener listener, Step step) {
-        if (ids.isEmpty()) {
+    /** Nothing in a batch waits for a federated model's unit test, so those come last. */
+List<NodeResult> run(List<String> ids, DbtListener listener, Step step) {
+List<NodeResult> all = new ArrayList<>(runOnDefaultTarget(ids.stream().filter(id -> !digest.get(id).testsFederatedSql()).toList(), listener, step));
+all.addAll(new UnitTests(workspace, digest, results, inputs).run(ids.stream().map(digest::get).filter(Resource::testsFederatedSql).toList(), listener, step));
+return all;
+}
+
+private List<NodeResult> runOnDefaultTarget(List<String> ids, DbtListener listener, Step step) { if (ids.isEmpty()) {
             return List.of();
         }
         Invocation invocation = workspace.project().invocation();

@@ -16,7 +16,7 @@ import java.util.Set;
 final class Cache {
     /**
      * @param selections the unique ids that each recent selection gave, the oldest first
-     * @param sql of pure models only
+     * @param sql of pure nodes only, by {@link DuckDialect#key}
      * @param blanked as in {@link MirrorFiles#forDuckDb}
      */
     private record Plans(
@@ -64,6 +64,7 @@ final class Cache {
     synchronized void use(String fingerprint) {
         if (!plans.fingerprint().equals(fingerprint)) {
             plans = new Plans(fingerprint, plans.impure(), plans.blanked());
+plans.blanked().remove(MirrorFiles.ALL_TESTS);
         }
     }
 
@@ -101,7 +102,7 @@ final class Cache {
             plans.impure().clear();
             plans.impure().addAll(round.impure());
             plans.sql().putAll(round.sql());
-            plans.sql().keySet().removeAll(round.impure());
+            plans.sql().keySet().removeIf(key -> round.impure().contains(DuckDialect.idOf(key)));
             save();
         }
     }

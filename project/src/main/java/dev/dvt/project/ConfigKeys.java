@@ -44,20 +44,6 @@ final class ConfigKeys {
         }
     }
 
-    static Resource.Federation federation(ManifestNode node) {
-        Long rows = node.settingText("chunk_size")
-                .map(size -> {
-                    if (!size.matches("[1-9]\\d{0,17}")) {
-                        throw invalid(node, "chunk_size is no whole number from 1: " + size, "give a number of rows");
-                    }
-                    return Long.valueOf(size);
-                })
-                .orElse(null);
-        return new Resource.Federation(
-                truth(node, "federation_direct"),
-                new Scan.Chunking(node.settingText("chunk_column").orElse(null), rows));
-    }
-
     /** True unless it is set to false. */
     static boolean truth(ManifestNode node, String key) {
         String value = node.settingText(key).orElse("true");

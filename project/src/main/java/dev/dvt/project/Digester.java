@@ -63,13 +63,21 @@ final class Digester {
         List<ManifestNode> inputs = new ArrayList<>();
         collectInputs(node, reached, inputs);
         Address address = null;
-        Resource.Federation federation =
-                node.isFederated() ? new Resource.Federation(true, Scan.Chunking.AUTOMATIC) : null;
-        Resource.Refusal refusal = null;
-        try {
-            new Refusals(placement).check(node, inputs, Optional.ofNullable(placeholders.get(file)));
-            federation = node.isFederated() ? ConfigKeys.federation(node) : null;
-        } catch (DvtException refused) {
+        boolean byDvt = switch (node.type()) {
+case Resource.SEED -> placement.loadsSeed(node, !placeholders.containsKey(file));
+case Resource.TEST -> inputs.stream().anyMatch(input -> placement.isForeign(input) || input.isFederated());
+case Resource.UNIT_TEST -> inputs.stream().limit(1).anyMatch(ManifestNode::isFederated);
+default -> node.isFederated();
+};
+Federation federation = byDvt ? Federation.PLAIN : null;
+Resource.Refusal refusal = null;
+try {
+new Refusals(placement).check(node, inputs, byDvt);
+if (byDvt && !node.is(Resource.UNIT_TEST)) {
+NodeSettings settings = new NodeSettings(node);
+federation = node.is(Resource.TEST) ? settings.ofTest(placement.ofFailures(node)) : settings.ofRelation(placeholders.getOrDefault(file, file));
+}
+} catch (DvtException refused) {
             refusal = new Resource.Refusal(refused.code(), refused.getMessage(), refused.hint());
         }
         try {
@@ -84,9 +92,7 @@ final class Digester {
         return new Resource(
                 node.id(),
                 isEmpty ? EMPTY : node.type(),
-                node.name(),
-                file,
-                node.materialized(),
+                node.name(), placeholders.getOrDefault(file, file), node.materialized(),
                 label(node, address),
                 node.is(Resource.SOURCE) ? "" : selector(node),
                 node.parents(),

@@ -34,6 +34,7 @@ enum Flag {
     SEND_ANONYMOUS_USAGE_STATS(TOGGLE, DVT, Verbs.ALL),
     ALL(SWITCH, DVT, "debug"),
     COLUMN_CASING(ONE, DVT, "seed build"),
+    VERIFY(ONE, DVT, "run build seed"),
 
     SELECT(MANY, SELECTION, Verbs.SELECTING, "-s"),
     MODELS(MANY, SELECTION, Verbs.SELECTING, "-m", "--model"),
@@ -191,7 +192,7 @@ enum Flag {
     /** The variables that stand for the flag, the one that wins first. */
     List<String> variables() {
         return switch (this) {
-            case SELECT, MODELS, EXCLUDE, SELECTOR, VARS, THREADS, ALL, COLUMN_CASING, RECORD_TIMING_INFO -> List.of();
+            case SELECT, MODELS, EXCLUDE, SELECTOR, VARS, THREADS, ALL, COLUMN_CASING, VERIFY, RECORD_TIMING_INFO -> List.of();
             case SHOW, OUTPUT, OUTPUT_KEYS, INLINE, INLINE_DIRECT, LIMIT, ARGS, SQL, PORT, SOURCE, CONNECTION ->
                 List.of();
             case COMPILE, EMPTY_CATALOG, STATIC, BROWSER, ADD_PACKAGE, LOCK, UPGRADE, CONFIG_DIR -> List.of();

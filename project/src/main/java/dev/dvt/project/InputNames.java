@@ -1,5 +1,7 @@
 package dev.dvt.project;
 
+import java.util.function.Function;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.dvt.federation.error.DvtException;
@@ -24,7 +26,7 @@ final class InputNames {
     /** A model's SQL, and the inputs that it names. */
     record Bound(String sql, List<Model.Input> inputs) {}
 
-    private static final String QUOTED = "\"(?:[^\"]++|\"\")*+\"";
+    static final String QUOTED = "\"(?:[^\"]++|\"\")*+\"";
     private static final String STRING = "'(?:[^']++|'')*+'";
     private static final String COMMENT = "--[^\\n]*+|/\\*.*?\\*/";
 
@@ -67,11 +69,17 @@ final class InputNames {
         return MirrorFiles.OUTPUT_MARK.matcher(redirected).replaceAll("");
     }
 
-    /** An input that only a comment names, as {@code -- depends_on} does, is not read. */
-    static Bound bind(String sql, Resource model, Digest digest) {
-        Map<String, Resource> known = new HashMap<>(Map.of(key(model.id()), model));
-        digest.inputs(model).forEach(input -> known.put(key(input.id()), input));
-        String code = COMMENT_OR_TEXT
+    /** Puts another name in the place of each input's. */
+static String rename(String sql, Digest digest, Function<Resource, String> namer) {
+return INPUT.matcher(sql).replaceAll(found -> Matcher.quoteReplacement(digest.resources().values().stream()
+.filter(node -> key(node.id()).equals(found.group(3))).findFirst().map(namer).orElse(found.group())));
+}
+
+/** An input that only a comment names, as {@code -- depends_on} does, is not read. */
+    static Bound bind(String sql, String reader, List<Resource> readable, Function<Resource, Address> placer) {
+Map<String, Resource> known = new HashMap<>();
+readable.forEach(input -> known.put(key(input.id()), input));
+String code = COMMENT_OR_TEXT
                 .matcher(sql)
                 .replaceAll(found -> found.group(1) == null ? Matcher.quoteReplacement(found.group()) : " ");
         Map<String, Model.Input> inputs = new LinkedHashMap<>();
@@ -86,11 +94,11 @@ final class InputNames {
                                 resource.name(),
                                 found.group(2),
                                 table,
-                                input(resource).address()));
+                                placer.apply(resource)));
             } else if (found.group(1) != null) {
                 throw new DvtException(
                         ErrorCode.COMPILE_FAILED,
-                        "Cannot tell when to build " + model.name() + ", only in DuckDB's dialect does it read: "
+                        "Cannot tell when to build " + reader + ", only in DuckDB's dialect does it read: "
                                 + table,
                         "name that ref or source in a -- depends_on: comment, outside any condition");
             }

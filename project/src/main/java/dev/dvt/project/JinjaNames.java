@@ -95,7 +95,7 @@ record JinjaNames(List<Use> uses, Set<String> locals, Set<String> filters) {
                     case "set" -> !earlier.contains("=") && !earlier.contains("|");
                     case "for" -> !earlier.contains("in");
                     case "with" -> at(tokens, index + 1).equals("=");
-                    case "macro" -> index == 1 || isParameter(tokens, index);
+                    case "macro", "test" -> index == 1 || isParameter(tokens, index);
                     case "call" -> at(tokens, 1).equals("(") && !earlier.contains(")") && isParameter(tokens, index);
                     default -> false;
                 };

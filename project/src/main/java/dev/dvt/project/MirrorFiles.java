@@ -26,7 +26,10 @@ final class MirrorFiles {
     static final String MACRO_FOLDER = "dvt_macros";
     static final String MODEL_FOLDER = "dvt_models";
 
-    /** Starts the new name of a user's macro that one of DVT's wraps. */
+    /** Among blanked files, stands for every test that a YAML file declares. */
+static final String ALL_TESTS = "*";
+
+/** Starts the new name of a user's macro that one of DVT's wraps. */
     static final String OWN_PREFIX = "dvt_own_";
 
     /** Ends the schema of a node that lands on another output. */
@@ -65,10 +68,14 @@ final class MirrorFiles {
         return new MirrorFiles(snapshot, profile).files;
     }
 
-    /** @param blanked files of standard nodes to leave out, and with them all tests, as they fail in this dialect */
-    static Map<String, byte[]> forDuckDb(Snapshot snapshot, Profile profile, Set<String> blanked) {
+    /**
+* @param blanked files of standard nodes to leave out, and maybe {@link #ALL_TESTS}, as they fail in this dialect
+* @param added the text of more files
+*/
+    static Map<String, byte[]> forDuckDb(Snapshot snapshot, Profile profile, Set<String> blanked, Map<String, String> added) {
         MirrorFiles mirror = new MirrorFiles(snapshot, profile);
-        mirror.redirectInputs();
+        added.forEach(mirror::put);
+mirror.redirectInputs();
         mirror.edit(
                 Layout.FILE,
                 text -> Yamls.edit(text, MirrorFiles::forgiveWarnings) + text.substring(text.lastIndexOf("\n#")));
@@ -76,8 +83,9 @@ final class MirrorFiles {
             blanked.stream()
                     .filter(key -> key.endsWith(".sql") && mirror.files.containsKey(key))
                     .forEach(key -> mirror.put(key, "select 1"));
-            mirror.editAll(Set.of("yml", "yaml"), SchemaFiles::removeTests);
-        }
+            }
+if (blanked.contains(ALL_TESTS)) {
+mirror.editAll(Set.of("yml", "yaml"), SchemaFiles::removeTests); }
         return mirror.files;
     }
 
@@ -132,11 +140,11 @@ final class MirrorFiles {
         return originals.toString();
     }
 
-    /** Goes beneath a user's own ref or source, which keeps its say. */
+    /** Goes beneath a user's own macro of the same name, which keeps its say. */
     private void redirectInputs() {
-        editAll(Set.of("sql"), text -> BUILTIN.matcher(text).replaceAll("dvt_$1$2"));
-        StringBuilder macros = new StringBuilder(Disk.resource("inputs.sql"));
-        for (String name : List.of("ref", "source")) {
+        editAll(Set.of("sql"), text -> BUILTIN.matcher(text).replaceAll("dvt_$1$2").replaceAll("\\bdbt\\.(is_incremental|should_store_failures)\\b", "dvt_$1"));
+        StringBuilder macros = new StringBuilder(Disk.resource("inputs.sql") + Disk.resource("switches.sql"));
+        for (String name : List.of("ref", "source", "is_incremental", "should_store_failures", "get_fixture_sql")) {
             Pattern definition = Pattern.compile("\\{%[-+]?\\s*macro\\s+" + name + "\\s*\\(");
             if (macroFiles(snapshot.parts().getFirst())
                     .allMatch(key -> definitions(definition, text(key), 0).isEmpty())) {

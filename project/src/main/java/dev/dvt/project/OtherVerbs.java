@@ -1,5 +1,9 @@
 package dev.dvt.project;
 
+import dev.dvt.federation.names.Address;
+import java.util.Optional;
+import dev.dvt.federation.model.Recipe;
+
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
@@ -21,24 +25,53 @@ record OtherVerbs(Workspace workspace, MirrorInputs inputs, DbtListener listener
         if (List.of("ls", "parse", "run-operation").contains(invocation.verb())) {
             return handOver(true);
         }
-        if (invocation.verb().equals("retry") || invocation.value(Flag.INLINE).isPresent()) {
-            throw unsupported(
-                    invocation.verb().equals("retry") ? "retry" : "--inline",
-                    "in a project with federated models or foreign sources",
-                    "select the nodes with --select; result:error+ with --state target finds the failed ones");
-        }
         if (invocation.value(Flag.INLINE_DIRECT).isPresent()) {
-            return handOver(true);
-        }
-        Selection selection = new Selector(workspace, listener, step).select();
-        if (invocation.verb().equals("compile")) {
-            return compile(selection);
-        }
-        for (Resource node : selection.nodes()) {
-            if (node.federated() || (node.foreign() && !node.ephemeral())) {
+return handOver(true);
+}
+Selection selection = new Selector(workspace, listener, step).select();
+Preview preview = new Preview(workspace, selection, inputs, listener, step);
+Optional<String> inline = invocation.value(Flag.INLINE);
+if (inline.isPresent()) {
+return preview.inline(inline.get()) ? 0 : handOver(true);
+}
+return switch (invocation.verb()) {
+case "compile" -> compile(selection);
+case "show" -> show(selection, preview);
+case "source" -> selection.nodes().stream().anyMatch(Resource::foreign) ? new Freshness(workspace, selection, inputs, listener, step).execute() : handOver(true);
+default -> handOverIfReachable(selection);
+};
+}
+
+/** As dbt does, it shows only the nodes that the selection names, if it names any. */
+private int show(Selection selection, Preview preview) {
+List<String> terms = workspace.project().invocation().selectedTerms();
+List<Resource> named = selection.nodes().stream().filter(node -> terms.contains(node.name())).toList();
+List<Resource> shown = named.isEmpty() ? selection.nodes() : named;
+if (terms.isEmpty() || shown.stream().noneMatch(Resource::federated)) {
+shown.forEach(Resource::throwIfRefused);
+return handOver(true);
+}
+shown.stream().filter(Resource::federated).forEach(preview::node);
+int exitCode = 0;
+for (Resource node : shown.stream().filter(each -> !each.federated()).toList()) {
+node.throwIfRefused();
+List<String> arguments = new ArrayList<>(List.of("show", "--indirect-selection", "empty", "--select", node.name()));
+arguments.addAll(workspace.project().invocation().arguments(Flag.Use.VERB, Flag.Use.DBT_NODES));
+exitCode = Math.max(exitCode, workspace.target(listener, step).runInMirror(arguments, Map.of(), listener, step).exitCode());
+}
+return exitCode;
+}
+
+/** On the default target dbt can clone or describe a table that DVT has landed. */
+private int handOverIfReachable(Selection selection) {
+Invocation invocation = workspace.project().invocation();
+for (Resource node : selection.nodes()) {
+            Address address = node.address();
+boolean elsewhere = address != null && !address.connection().equals(workspace.project().profile().defaultName());
+if (elsewhere || (node.foreign() && !node.ephemeral() && !invocation.verb().equals("clone"))) {
                 throw unsupported(
                         String.join(" ", invocation.command()),
-                        "on a node that is federated or beyond the default target: " + node.name(),
+                        "on a node beyond the default target: " + node.name(),
                         "leave it out with --select or --exclude");
             }
             node.throwIfRefused();
@@ -73,10 +106,9 @@ record OtherVerbs(Workspace workspace, MirrorInputs inputs, DbtListener listener
             }
         };
         List<NodeResult> all =
-                new ArrayList<>(new Batches(workspace, selection.digest(), results).run(standard, problemsOnly, step));
-        Compiler compiler = new Compiler(workspace, selection, inputs, listener);
-        compiler.expect(selection.federated());
-        selection.federated().forEach(model -> all.add(compile(compiler, model)));
+                new ArrayList<>(new Batches(workspace, selection.digest(), results, inputs).run(standard, problemsOnly, step));
+        Assembler assembler = new Assembler(workspace, selection, inputs, listener);
+selection.federated().forEach(model -> all.add(compile(assembler, model)));
         results.write(all, Duration.between(started, Instant.now()), true);
         List<String> named = workspace.project().invocation().selectedTerms();
         for (NodeResult result : all) {
@@ -88,11 +120,12 @@ record OtherVerbs(Workspace workspace, MirrorInputs inputs, DbtListener listener
         return all.stream().anyMatch(NodeResult::failed) ? 2 : 0;
     }
 
-    private NodeResult compile(Compiler compiler, Resource model) {
+    private NodeResult compile(Assembler assembler, Resource model) {
         long started = System.currentTimeMillis();
         String error = null;
         try {
-            compiler.compile(model.id(), step);
+            Recipe recipe = assembler.recipe(model.id(), step);
+recipe.compile(recipe.extendsTable().filter(inputs::exists).isPresent());
         } catch (DvtException failure) {
             step.throwIfCancelled();
             error = "Error " + failure.code().id() + " in model " + model.name() + " (" + model.file() + ")\n  "

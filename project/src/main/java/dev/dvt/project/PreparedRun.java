@@ -1,5 +1,7 @@
 package dev.dvt.project;
 
+import dev.dvt.federation.model.Recipe;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dvt.connectors.Engines;
 import dev.dvt.federation.connector.Output;
@@ -23,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  * any other takes the start hooks, its nodes in order, the end hooks, then {@link #writeResults}. Thread-safe.
  */
 public final class PreparedRun implements AutoCloseable {
-    /** @param narrowed whether it lacks nodes that the command's own flags select */
-    private record Selected(boolean narrowed, List<Node> nodes, Compiler compiler, Batches batches) {}
+    /** @param narrowed whether the command's own flags would give dbt other nodes than it is to run */
+    private record Selected(boolean narrowed, List<Node> nodes, Assembler assembler, Batches batches) {}
 
     private final Workspace workspace;
 
@@ -44,12 +46,6 @@ public final class PreparedRun implements AutoCloseable {
             DbtListener listener,
             Step step) {
         Invocation invocation = workspace.project().invocation();
-        if (invocation.value(Flag.COLUMN_CASING).isPresent()) {
-            throw new DvtException(
-                    ErrorCode.NOT_SUPPORTED,
-                    "Cannot use a flag that dbt, which loads the seeds, would ignore: --column-casing",
-                    "leave it out");
-        }
         if (builtEarlier.isEmpty() && workspace.provesStandard()) {
             return new PreparedRun(workspace, null);
         }
@@ -61,11 +57,10 @@ public final class PreparedRun implements AutoCloseable {
                 selection.nodes().stream().filter(node -> !node.ephemeral()).toList();
         return new PreparedRun(
                 workspace,
-                new Selected(
-                        !builtEarlier.isEmpty(),
+                new Selected(!builtEarlier.isEmpty() || built.stream().anyMatch(Resource::testsFederatedSql),
                         Ordering.of(digest, built, invocation.verb().equals("build")),
-                        new Compiler(workspace, selection, inputs, listener),
-                        new Batches(workspace, digest, new RunResults(runId, workspace, digest))));
+                        new Assembler(workspace, selection, inputs, listener),
+                        new Batches(workspace, digest, new RunResults(runId, workspace, digest), inputs)));
     }
 
     /** Whether dbt builds every selected node. {@link #nodes} may then be empty, as dbt has yet to select them. */
@@ -127,7 +122,7 @@ public final class PreparedRun implements AutoCloseable {
 
     /**
      * The file that a dbt process on the default target holds, which DVT must have closed during {@link #runStandard}
-     * and the hooks. The dbt behind {@link #compile} never opens it.
+     * and the hooks. The dbt behind {@link #recipe} never opens it.
      */
     public Optional<Path> defaultTargetFile() {
         Output output = workspace.project().profile().defaultOutput();
@@ -135,14 +130,13 @@ public final class PreparedRun implements AutoCloseable {
     }
 
     /**
-     * Call it once the model's parents are built. Pure SQL comes from the cache; otherwise callers that wait together
+     * Compile it once the model's parents are built, and expect failures for this model alone. Pure SQL comes from the cache; otherwise callers that wait together
      * share one dbt process.
-     *
-     * @throws DvtException for this model alone
+     
      */
-    public Model compile(String uniqueId, Step step) {
-        return Objects.requireNonNull(selected).compiler().compile(uniqueId, step);
-    }
+    public Recipe recipe(String uniqueId, Step step) {
+return Objects.requireNonNull(selected).assembler().recipe(uniqueId, step);
+}
 
     /**
      * Runs the nodes in one dbt process, which orders them and skips the descendants of a failure.

@@ -1,5 +1,7 @@
 package dev.dvt.project;
 
+import java.util.regex.Pattern;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -20,7 +22,7 @@ final class Purity {
             endif endmacro endset endwith false False filter for if import in is loop macro none None not or \
             recursive set true True with varargs kwargs range dict namespace joiner cycler _ \
             ref source config this target execute env_var return tojson fromjson toyaml fromyaml zip zip_strict \
-            set_strict local_md5 diff_of_two_dicts project_name dbt_version api database schema var""");
+            set_strict test endtest _dbt_generic_test_kwargs local_md5 diff_of_two_dicts project_name dbt_version api database schema var""");
 
     /** dbt's own names, which stay impure even where a macro also uses one for a variable. */
     private static final Set<String> FORBIDDEN = words("""
@@ -36,11 +38,20 @@ final class Purity {
             "model",
                     words("name alias schema database unique_id package_name path original_file_path fqn tags config"));
 
-    /** DVT's own, and is_incremental, which asks the database only to find that a table model is not incremental. */
-    private static final Set<String> TRUSTED_MACROS =
-            Set.of("macro.dbt.is_incremental", "dvt_ref", "dvt_source", "dvt_input");
+    /** DVT's own, which ask only what DVT tells them, and the macros of dbt that they replace. */
+private static final Set<String> TRUSTED_MACROS = words("macro.dbt.is_incremental macro.dbt.should_store_failures"
++ " dvt_ref dvt_source dvt_input dvt_is_incremental dvt_should_store_failures dvt_stand_in");
 
-    private final JsonNode nodes;
+/** dbt evaluates a test's argument that starts with one of these calls. */
+private static final Pattern CALL = Pattern.compile("(?s)\\s*(env_var|ref|var|source|doc)\\s*\\(.*");
+
+/**
+* @param switchable whether it asks {@code is_incremental} or {@code should_store_failures}
+* @param usesAdapter whether it queries, or dispatches on the dialect
+*/
+record Finding(boolean pure, boolean switchable, boolean usesAdapter) {}
+
+private final JsonNode nodes;
     private final Set<String> packages = new HashSet<>(Set.of("dbt"));
     private final Map<String, List<String>> macros = new HashMap<>();
     private final Map<String, List<String>> templatedVars = new HashMap<>();
@@ -60,22 +71,28 @@ final class Purity {
         vars.forEach(this::addVars);
     }
 
-    boolean isPure(String id) {
-        Deque<String> texts = new ArrayDeque<>();
-        addCode(id, texts, new HashSet<>());
-        Set<String> seen = new HashSet<>();
-        while (!texts.isEmpty()) {
-            String text = texts.pop();
-            if (seen.add(text) && !isAllowed(parsed.computeIfAbsent(text, JinjaNames::of), texts)) {
-                return false;
-            }
-        }
-        return true;
-    }
+    Finding judge(String id) {
+Deque<String> texts = new ArrayDeque<>();
+addCode(id, texts, new HashSet<>());
+Set<String> seen = new HashSet<>();
+Set<String> used = new HashSet<>();
+boolean pure = true;
+while (!texts.isEmpty()) {
+String text = texts.pop();
+if (seen.add(text)) {
+JinjaNames names = parsed.computeIfAbsent(text, JinjaNames::of);
+names.uses().forEach(use -> used.add(use.name()));
+pure &= isAllowed(names, texts);
+}
+}
+// What is impure may reach a macro by a name that it works out.
+return new Finding(pure, !pure || used.stream().anyMatch(name -> name.matches("(dvt_)?(is_incremental|should_store_failures)")), used.contains("adapter"));
+}
 
-    private void addCode(String id, Deque<String> texts, Set<String> reached) {
+private void addCode(String id, Deque<String> texts, Set<String> reached) {
         ManifestNode node = new ManifestNode(nodes.path(id));
         texts.add(node.text("raw_code"));
+addArguments(node.json().at("/test_metadata/kwargs"), texts);
         for (String parent : node.parents()) {
             if (new ManifestNode(nodes.path(parent)).isEphemeral() && reached.add(parent)) {
                 addCode(parent, texts, reached);
@@ -83,16 +100,19 @@ final class Purity {
         }
     }
 
-    /** @param further takes the macros and vars that the Jinja may reach, in whichever package */
+    private static void addArguments(JsonNode value, Deque<String> texts) {
+if (value.isTextual()) {
+texts.add(CALL.matcher(value.asText()).matches() ? "{{ " + value.asText() + " }}" : value.asText());
+}
+value.forEach(part -> addArguments(part, texts));
+}
+
+/** @param further takes the macros and vars that the Jinja may reach, in whichever package */
     private boolean isAllowed(JinjaNames names, Deque<String> further) {
-        if (names.filters().contains("random") || names.filters().contains("attr")) {
-            return false;
-        }
+        boolean allowed = !names.filters().contains("random") && !names.filters().contains("attr");
         for (JinjaNames.Use use : names.uses()) {
             String name = use.name();
-            if (!isAllowed(use, names.locals().contains(name))) {
-                return false;
-            }
+            allowed &= isAllowed(use, names.locals().contains(name));
             further.addAll(macros.getOrDefault(name, List.of()));
             if (packages.contains(name)) {
                 further.addAll(macros.getOrDefault(use.member(), List.of()));
@@ -107,10 +127,10 @@ final class Purity {
                         further.addAll(values);
                     }
                 });
-            }
-        }
-        return true;
-    }
+}
+}
+return allowed;
+}
 
     private boolean isAllowed(JinjaNames.Use use, boolean isLocal) {
         String name = use.name();

@@ -56,7 +56,8 @@ final class PythonEnvironments {
             List<String> command = new ArrayList<>(List.of(uv, "pip", "install", "-q", "--compile-bytecode"));
             command.addAll(List.of("--python", directory.toString(), "--override", "overrides.txt"));
             // The adapter comes first, so that its newest release decides the version of dbt.
-            command.addAll(requirements);
+            command.add("--");
+command.addAll(requirements);
             command.add(DBT_CORE);
             run(command, folder, variables, step);
         }));

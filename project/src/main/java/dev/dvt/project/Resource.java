@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param label as in {@link Node}
  * @param selector a term that selects this node and no other
  * @param address where it is read or landed; null if it is no relation, or cannot be placed
- * @param federation null unless it is a federated model
+ * @param federation null unless DVT may run it: also set for the tests and unit tests of a federated model
  * @param foreign whether it, or a relation that it reads, is on another output
  * @param refusal why it cannot be built
  */
@@ -36,17 +36,24 @@ record Resource(
         @Nullable Refusal refusal) {
     static final String MODEL = "model";
     static final String SOURCE = "source";
-    static final String TEST = "test";
+    static final String SEED = "seed";
+static final String TEST = "test";
     static final String UNIT_TEST = "unit_test";
     static final String EPHEMERAL = "ephemeral";
 
-    record Federation(boolean direct, Scan.Chunking chunking) {}
+    
 
     record Refusal(ErrorCode code, String message, String hint) {}
 
-    boolean federated() {
-        return federation != null;
-    }
+    /** Whether it has a workflow of its own. A test has one only if dbt cannot reach what it reads. */
+boolean federated() {
+return federation != null && !type.equals(UNIT_TEST) && (foreign || !type.equals(TEST));
+}
+
+/** Whether dbt runs it, but in DuckDB's dialect. */
+boolean testsFederatedSql() {
+return federation != null && type.equals(UNIT_TEST);
+}
 
     boolean ephemeral() {
         return type.equals(MODEL) && materialized.equals(EPHEMERAL);

@@ -1,5 +1,7 @@
 package dev.dvt.project;
 
+import java.util.stream.Collectors;
+
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import java.util.List;
@@ -14,10 +16,12 @@ import java.util.Set;
  * @param compileErrors what dbt said of pure models that failed to compile meanwhile
  */
 record Selection(Digest digest, List<Resource> nodes, Map<String, String> compileErrors) {
-    Selection without(Set<String> ids) {
-        return new Selection(
-                digest, nodes.stream().filter(node -> !ids.contains(node.id())).toList(), compileErrors);
-    }
+    /** A test that has passed stays if it reads a node that is yet to be built, as it has not seen those rows. */
+Selection without(Set<String> ids) {
+Set<String> left = nodes.stream().map(Resource::id).filter(id -> !ids.contains(id)).collect(Collectors.toSet());
+return new Selection(digest, nodes.stream().filter(node -> left.contains(node.id())
+|| (node.type().equals(Resource.TEST) && node.parents().stream().anyMatch(left::contains))).toList(), compileErrors);
+}
 
     List<Resource> federated() {
         return nodes.stream().filter(Resource::federated).toList();
@@ -28,7 +32,7 @@ record Selection(Digest digest, List<Resource> nodes, Map<String, String> compil
         if (flag.isPresent() && !federated().isEmpty()) {
             throw new DvtException(
                     ErrorCode.NOT_SUPPORTED,
-                    "Cannot use " + flag.get() + " with a federated model, which would ignore it: "
+                    "Cannot use " + flag.get() + " with a node that DVT builds, which would ignore it: "
                             + federated().getFirst().name(),
                     "leave out the flag, or select only standard nodes");
         }

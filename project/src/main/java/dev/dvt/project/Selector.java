@@ -1,5 +1,7 @@
 package dev.dvt.project;
 
+import java.util.Collection;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -42,12 +44,13 @@ record Selector(Workspace workspace, DbtListener listener, Step step) {
         }
 
         Step guessing = new Step();
-        Set<String> blanked = cache.blanked();
+        Collection<HookStandIn> standIns = last.map(digest -> HookStandIn.all(digest, workspace.project()).values()).orElse(List.of());
+DuckDialect.Edits edits = DuckDialect.Edits.of(cache.blanked(), standIns);
         CompletableFuture<Optional<DuckDialect.Round>> guess =
                 current.filter(this::isAllCompiled).isPresent()
                         ? CompletableFuture.completedFuture(Optional.empty())
                         : CompletableFuture.supplyAsync(
-                                () -> compileAhead(last, blanked, guessing), Thread::startVirtualThread);
+                                () -> compileAhead(last, standIns, edits, guessing), Thread::startVirtualThread);
         try (Step.Subscription _ = step.onCancel(guessing::cancel)) {
             List<String> ids = new ArrayList<>();
             Path manifest = list(ids).resolve(Artifacts.MANIFEST);
@@ -63,17 +66,18 @@ record Selector(Workspace workspace, DbtListener listener, Step step) {
             cache.storeSelection(key, ids);
 
             Map<String, String> errors = new HashMap<>();
-            if (nodes.stream().anyMatch(Resource::federated) && blanked.equals(workspace.blanked(digest))) {
-                guess.join().ifPresent(round -> {
-                    cache.store(round);
-                    errors.putAll(round.errors());
-                    errors.keySet().removeAll(round.impure());
-                    if (!round.parsed()) {
-                        workspace.isolate(digest);
-                    }
-                });
-            }
-            step.throwIfCancelled();
+            if (nodes.stream().anyMatch(node -> node.federated() && !node.type().equals(Resource.SEED))) {
+DuckDialect.Edits due = workspace.edits(digest);
+guess.join().filter(_ -> edits.blanked().equals(due.blanked())).ifPresent(round -> {
+cache.store(round);
+errors.putAll(round.errors());
+errors.keySet().removeIf(failed -> round.impure().contains(DuckDialect.idOf(failed)));
+if (!round.parsed() && edits.equals(due)) {
+workspace.isolate(digest);
+}
+});
+}
+step.throwIfCancelled();
             return new Selection(digest, nodes, errors);
         } finally {
             guessing.cancel();
@@ -118,29 +122,35 @@ record Selector(Workspace workspace, DbtListener listener, Step step) {
     }
 
     /** Only a guess: whatever it misses is compiled at its turn. */
-    private Optional<DuckDialect.Round> compileAhead(Optional<Digest> last, Set<String> blanked, Step guessing) {
-        List<String> terms = workspace.project().invocation().selectedTerms();
+    private Optional<DuckDialect.Round> compileAhead(Optional<Digest> last, Collection<HookStandIn> standIns, DuckDialect.Edits edits, Step guessing) {
+        Invocation invocation = workspace.project().invocation();
+List<String> terms = invocation.selectedTerms();
         if (!List.of("run", "build", "compile")
-                .contains(workspace.project().invocation().verb())) {
-            return Optional.empty();
+                .contains(workspace.project().invocation().verb()) || !TextScan.mentionsFederation(workspace.snapshot())) { return Optional.empty();
         }
         List<String> scopes = terms.isEmpty() || terms.stream().anyMatch(EmptySelection::comparesWithState)
                 ? List.of("")
                 : terms.stream().map(term -> term + ",").toList();
         List<String> selection = new ArrayList<>(List.of("--select"));
         for (String scope : scopes) {
-            for (String materialized : ManifestNode.TABLE) {
-                selection.add(scope + "config.materialized:" + materialized);
-                selection.add(scope + "config.meta.materialized:" + materialized);
-            }
-        }
-        Set<String> impure = workspace.cache().impure();
-        last.ifPresent(digest -> digest.resources().values().stream()
-                .filter(node -> impure.contains(node.id()))
-                .forEach(node -> selection.addAll(List.of("--exclude", node.selector()))));
-        try {
-            return Optional.of(workspace.duckDialect().compile(selection, blanked, Map.of(), _ -> {}, guessing));
-        } catch (DvtException failure) {
+            for (String materialized : ManifestNode.FEDERATED) {
+selection.add(scope + "config.materialized:" + materialized);
+selection.add(scope + "config.meta.materialized:" + materialized);
+if (scope.isEmpty() && invocation.verb().equals("build")) {
+selection.add("config.materialized:" + materialized + "+1,resource_type:test");
+}
+}
+}
+selection.add("path:" + MirrorFiles.MODEL_FOLDER);
+Set<String> impure = workspace.cache().impure();
+Stream.concat(last.stream().flatMap(digest -> digest.resources().values().stream()), standIns.stream().map(HookStandIn::resource))
+.filter(node -> impure.contains(node.id()))
+.forEach(node -> selection.addAll(List.of("--exclude", node.selector())));
+// A project that has been seen before has probably been built before.
+Set<String> firstRuns = last.isPresent() && !invocation.isOn(Flag.FULL_REFRESH, false) ? Set.of() : null;
+try {
+return Optional.of(workspace.duckDialect().compile(selection, edits, Map.of(), firstRuns, _ -> {}, guessing));
+} catch (DvtException failure) {
             LoggerFactory.getLogger(Selector.class).debug("Cannot compile ahead", failure);
             return Optional.empty();
         }
@@ -149,8 +159,8 @@ record Selector(Workspace workspace, DbtListener listener, Step step) {
     private boolean isAllCompiled(Digest digest) {
         Set<String> impure = workspace.cache().impure();
         return digest.resources().values().stream()
-                .filter(node -> node.federated() && !impure.contains(node.id()))
-                .allMatch(node -> workspace.cache().sql(node.id()).isPresent());
+                .filter(node -> node.federated() && node.type().equals(Resource.MODEL) && !impure.contains(node.id()))
+.allMatch(node -> Stream.of(false, true).anyMatch(switched -> workspace.cache().sql(DuckDialect.key(node.id(), switched)).isPresent()));
     }
 
     private List<Resource> forVerb(Digest digest, List<String> ids) {

@@ -9,6 +9,10 @@
   {{ return(otherwise or (meta.get(key) if is_federated else none) or otherwise) }}
 {% endmacro %}
 
+{% macro dvt_is_stand_in(node) %}
+  {{ return(node and (node.name | string).startswith('dvt_hooks_')) }}
+{% endmacro %}
+
 {% macro dvt_output(node) %}
   {% set config = node.config if node else none %}
   {% if not config %}{{ return(none) }}{% endif %}
@@ -17,6 +21,7 @@
 
 {# The mark keeps apart two models that have one name on two outputs, which dbt would take for one relation. #}
 {% macro dvt_schema(generate, custom, node) %}
+  {% if dvt_is_stand_in(node) %}{{ return(custom) }}{% endif %}
   {% set output = dvt_output(node) %}
   {% set own = target.schema %}
   {% do target.update(schema=output.schema if output else own) %}
@@ -27,9 +32,11 @@
 
 {# dbt lists the schemas of all nodes on the default target, where another output's database does not exist. #}
 {% macro dvt_database(generate, custom, node) %}
+  {% if dvt_is_stand_in(node) %}{{ return(custom) }}{% endif %}
   {{ return(generate(none if dvt_output(node) else dvt_setting(node, 'database', custom), node)) }}
 {% endmacro %}
 
 {% macro dvt_alias(generate, custom, node) %}
+  {% if dvt_is_stand_in(node) %}{{ return(custom) }}{% endif %}
   {{ return(generate(dvt_setting(node, 'alias', custom), node)) }}
 {% endmacro %}

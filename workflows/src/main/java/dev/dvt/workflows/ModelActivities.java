@@ -12,7 +12,8 @@ public interface ModelActivities {
     /** @param whyNotDirect empty for the direct path */
     record Route(boolean direct, String whyNotDirect, List<Input> inputs, String target) {}
 
-    void compile(ModelRef model);
+    /** Returns false if nothing is left to do, as for a test that has gated its model. */
+boolean compile(ModelRef model);
 
     Route decompose(ModelRef model);
 

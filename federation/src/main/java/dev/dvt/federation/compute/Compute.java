@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a model's own SQL over its ingested inputs, and leaves the result in the types that its target takes. */
 public final class Compute {
-    public record Result(List<Landing> landings, long rows) {}
 
     private static final String ACTION = "run the model's SQL";
 

@@ -1,11 +1,17 @@
 package dev.dvt.federation.connector;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.dvt.federation.duck.Duck;
+import dev.dvt.federation.names.Naming;
+import dev.dvt.federation.names.Relation;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What a connector package registers: the profile types it serves, and what dbt needs to know of them. */
 public interface Engine {
@@ -41,5 +47,13 @@ public interface Engine {
     /** The output's fields as its dbt adapter wants them, with paths made absolute. */
     default Map<String, Object> dbtFields(Output output) {
         return output.fields();
+    }
+
+    /** The relation as a statement on the output names it. */
+    default String sqlName(Relation relation) {
+        return Stream.of(relation.schema(), relation.name())
+                .filter(Objects::nonNull)
+                .map(Naming.DUCKDB::quote)
+                .collect(joining("."));
     }
 }

@@ -1,5 +1,7 @@
 package dev.dvt.federation.duck;
 
+import dev.dvt.federation.compute.Compute;
+
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
@@ -16,8 +18,14 @@ public final class DuckErrors {
     private static final String UNREADABLE = "DVT cannot read a value: ";
 
     private static final String HINT = " DVT hints: ";
+    private static final String UNLANDABLE = "DVT cannot land a value: ";
 
     private DuckErrors() {}
+
+    /** As {@link #unreadableSql}, for {@link ErrorCode#UNLANDABLE_VALUE}. */
+    public static String unlandableSql(String messageSql) {
+        return "error(" + Duck.literal(UNLANDABLE) + " || " + messageSql + ")";
+    }
 
     /** An expression that fails its query as {@link ErrorCode#UNREADABLE_VALUE}, with the message that the SQL gives. */
     public static String unreadableSql(String messageSql) {
@@ -48,6 +56,13 @@ public final class DuckErrors {
                     hint < 0
                             ? "leave the column out of the model, or change the value at its source"
                             : text.substring(hint + HINT.length()),
+                    failure);
+        }
+        if (categorised && text.startsWith(UNLANDABLE, category.end())) {
+            return new DvtException(
+                    ErrorCode.UNLANDABLE_VALUE,
+                    text.substring(category.end() + UNLANDABLE.length()),
+                    "cast or round it in the model, or let the column widen: on_schema_change='sync_all_columns', --full-refresh or the contract",
                     failure);
         }
         String message = "Cannot " + action + ": " + (categorised ? text.substring(category.end()) : text);

@@ -47,6 +47,8 @@ public enum ErrorCode {
     OUT_OF_MEMORY(302, EXTERNAL, "The query needs more memory than federation_memory_limit, even with spilling"),
     INVALID_MODEL_SETTING(303, USER, "A model's setting does not fit its source or target"),
 
+    PYTHON_FAILED(304, USER, "A Python model raised an error, or returned no table"),
+
     // From 400: loading.
     UNLANDABLE_VALUE(400, USER, "The target cannot hold a value or a column exactly"),
     ROWS_REJECTED(401, USER, "A constraint or index on the target rejects the new rows"),
@@ -55,6 +57,12 @@ public enum ErrorCode {
     SUPERSEDED(404, EXTERNAL, "Another run published newer data to the same relation"),
     VERIFY_FAILED(405, EXTERNAL, "The landed table is not what was loaded"),
     HOOK_FAILED(406, USER, "A model's pre-hook or post-hook failed"),
+
+    SCHEMA_CHANGED(
+            406, USER, "An incremental model's columns differ from its table's, and on_schema_change forbids it"),
+    DUPLICATE_KEY(407, USER, "Two rows of a merge have the same unique_key"),
+    CONTRACT_BROKEN(408, USER, "A model's columns or rows do not meet its enforced contract"),
+    TEST_FAILED(409, USER, "A test fails on a model's new rows, so they were not published"),
 
     // From 900: the run itself.
     STORAGE_FAILED(900, EXTERNAL, "A local file cannot be read or written, as on a full disk"),

@@ -1,18 +1,26 @@
 package dev.dvt.federation.model;
 
+import dev.dvt.federation.connector.Delta;
 import dev.dvt.federation.connector.Load;
 import dev.dvt.federation.connector.Scan;
+import dev.dvt.federation.connector.Standing;
 import dev.dvt.federation.names.Address;
+import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.names.Relation;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A federated model once dbt has compiled it: all that the steps after compile need to know.
+ * A node that DVT runs, once dbt has compiled it: all that the steps after compile need to know. Seeds and tests are
+ * models too.
  *
  * @param file the model's path within the project, for messages
- * @param sql in DuckDB's dialect
+ * @param sql in DuckDB's dialect; for a Python model, its code
+ * @param target where it lands, if it {@link #lands}
  * @param direct false where the model or the project forbids the direct path
  * @param projectViews as in {@link Load}
+ * @param basis the table that an incremental run adds to; null for a rebuild
  */
 public record Model(
         String name,
@@ -22,7 +30,9 @@ public record Model(
         Address target,
         boolean direct,
         Scan.Chunking chunking,
-        List<Relation> projectViews) {
+        List<Relation> projectViews,
+        Traits traits,
+        @Nullable Standing basis) {
     /** The catalog under which the SQL names every input. */
     public static final String INPUT_CATALOG = "dvt_inputs";
 
@@ -32,5 +42,65 @@ public record Model(
      *
      * @param label its name for users, such as {@code crm.customers}
      */
-    public record Input(String label, String schema, String table, Address address) {}
+    public record Input(String label, String schema, String table, Address address) {
+        public String sql() {
+            return Naming.DUCKDB.qualify(INPUT_CATALOG, schema, table);
+        }
+    }
+
+    /** A plain table. */
+    public Model(
+            String name,
+            String file,
+            String sql,
+            List<Input> inputs,
+            Address target,
+            boolean direct,
+            Scan.Chunking chunking,
+            List<Relation> projectViews) {
+        this(name, file, sql, inputs, target, direct, chunking, projectViews, Traits.of(new Code.Sql()), null);
+    }
+
+    /** A query whose answer is only looked at. */
+    public static Model query(String name, String file, String sql, List<Input> inputs) {
+        return new Model(
+                name,
+                file,
+                sql,
+                inputs,
+                new Address("", new Relation(null, null, name)),
+                false,
+                Scan.Chunking.AUTOMATIC,
+                List.of(),
+                Traits.of(new Code.Query()),
+                null);
+    }
+
+    public Model reading(String otherSql, List<Input> otherInputs) {
+        return new Model(name, file, otherSql, otherInputs, target, direct, chunking, projectViews, traits, basis);
+    }
+
+    public Model over(Standing table) {
+        return new Model(name, file, sql, inputs, target, direct, chunking, projectViews, traits, table);
+    }
+
+    /** Whether it writes to its target at all. */
+    public boolean lands() {
+        return traits.code() instanceof Code.Test test ? test.storesFailures() : !(traits.code() instanceof Code.Query);
+    }
+
+    /** Why its rows must pass through DuckDB, however plain its SQL. */
+    public Optional<String> needsDuckDb() {
+        Increment increment = traits.increment();
+        if (basis != null || (increment != null && increment.strategy() == Delta.Strategy.MERGE)) {
+            return Optional.of("it is incremental");
+        }
+        if (traits.contract() != null || !traits.gates().isEmpty() || traits.code() instanceof Code.Test) {
+            return Optional.of("its rows are tested before they are published");
+        }
+        if (traits.verifiesValues()) {
+            return Optional.of("its values are verified");
+        }
+        return direct ? Optional.empty() : Optional.of("federation_direct is false");
+    }
 }

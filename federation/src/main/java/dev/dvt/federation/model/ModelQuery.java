@@ -2,6 +2,8 @@ package dev.dvt.federation.model;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.duck.Duck;
 import dev.dvt.federation.duck.DuckSession;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.names.Naming;
@@ -9,6 +11,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.UUID;
 import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 
@@ -20,6 +23,16 @@ public record ModelQuery(Model model, String catalog) {
     private static final Pattern CLOSING_SEMICOLON = Pattern.compile(";(?:[\\s;]|--[^\\n']*+|/\\*[^*]*+\\*/)*+$");
     private static final Pattern READS_CLOCK = Pattern.compile(
             "(?i)\\b(now|today|ago|current_\\w+|local(time|timestamp)|\\w+_timestamp|get_current_time)\\b");
+
+    /** With a catalog that no other query has. */
+    public static ModelQuery fresh(Model model) {
+        return new ModelQuery(model, "dvt_" + Naming.hash(UUID.randomUUID().toString()));
+    }
+
+    /** A statement in brackets, without its closing semicolon. */
+    public static String enclose(String sql) {
+        return "(" + CLOSING_SEMICOLON.matcher(sql).replaceFirst("") + "\n)";
+    }
 
     /** Statements that create the catalog, with one view for each input, by position. */
     public String createSql(IntFunction<String> viewQuery) {
@@ -38,10 +51,16 @@ public record ModelQuery(Model model, String catalog) {
         return "DETACH DATABASE IF EXISTS " + catalog;
     }
 
+    /** Works after the step is cancelled. */
+    public void drop(Duck duck) {
+        try (DuckSession session = duck.session(new Step())) {
+            session.execute("drop the views of the inputs", dropSql());
+        }
+    }
+
     /** The SQL as one subquery. Its lines keep their numbers, and DuckDB numbers any repeated column names. */
     public String subquery() {
-        String sql = model.sql().replace(Naming.DUCKDB.quote(Model.INPUT_CATALOG) + ".", catalog + ".");
-        return "(" + CLOSING_SEMICOLON.matcher(sql).replaceFirst("") + "\n)";
+        return enclose(model.sql().replace(Naming.DUCKDB.quote(Model.INPUT_CATALOG) + ".", catalog + "."));
     }
 
     public String select() {

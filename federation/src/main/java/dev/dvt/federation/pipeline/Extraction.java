@@ -2,6 +2,8 @@ package dev.dvt.federation.pipeline;
 
 import dev.dvt.federation.compute.Ingest;
 import dev.dvt.federation.compute.ParquetFile;
+import dev.dvt.federation.connector.Fidelity;
+import dev.dvt.federation.connector.Filter;
 import dev.dvt.federation.connector.Rows;
 import dev.dvt.federation.connector.Scan;
 import dev.dvt.federation.connector.SourceTable;
@@ -9,11 +11,13 @@ import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.duck.DuckSession;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.incremental.ColumnSetting;
 import dev.dvt.federation.model.Model;
 import dev.dvt.federation.planner.Plan;
 import dev.dvt.federation.types.Column;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -82,9 +86,43 @@ public record Extraction(Workbench bench, String key, Model.Input input) {
 
     /** Extracts all of the input, and gives a DuckDB query over it. */
     public String whole(Step step) {
-        SourceTable table =
-                bench.connections().connector(input.address().connection()).table(input.address(), step);
-        Plan.Read read = Plan.Read.whole(table.columns());
+        SourceTable table = describe(step);
+        return some(table, Plan.Read.whole(table.columns()).wanted(), step);
+    }
+
+    /** As {@link #whole}, but of the column only its greatest value, where the engine can find that. */
+    public String greatest(String name, Step step) {
+        SourceTable table = describe(step);
+        String column = ColumnSetting.find(
+                name, "a setting", table.columns().stream().map(Column::name).toList());
+        return some(
+                new SourceTable() {
+                    @Override
+                    public List<Column> columns() {
+                        return table.columns();
+                    }
+
+                    @Override
+                    public Fidelity fidelity(Filter.Term term) {
+                        return Fidelity.NONE;
+                    }
+
+                    @Override
+                    public Rows read(Scan scan, Step reading) {
+                        return table.greatest(column, reading).orElseGet(() -> table.read(scan, reading));
+                    }
+                },
+                List.of(column),
+                step);
+    }
+
+    SourceTable describe(Step step) {
+        return bench.connections().connector(input.address().connection()).table(input.address(), step);
+    }
+
+    /** As {@link #whole}, with NULL in the columns that are not wanted. */
+    String some(SourceTable table, List<String> wanted, Step step) {
+        Plan.Read read = new Plan.Read(table.columns(), wanted, Filter.EVERY_ROW);
         run(() -> table, read, Scan.Chunking.AUTOMATIC, step);
         try (DuckSession session = bench.duck().session(step)) {
             return query(session, read);

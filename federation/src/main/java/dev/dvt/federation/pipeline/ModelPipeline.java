@@ -2,8 +2,12 @@ package dev.dvt.federation.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.dvt.federation.compute.Compute;
 import dev.dvt.federation.compute.ParquetFile;
+import dev.dvt.federation.compute.Result;
+import dev.dvt.federation.compute.Verdict;
+import dev.dvt.federation.connector.Delta;
+import dev.dvt.federation.connector.Filter;
+import dev.dvt.federation.connector.Hooks;
 import dev.dvt.federation.connector.Landing;
 import dev.dvt.federation.connector.Load;
 import dev.dvt.federation.connector.Publication;
@@ -11,18 +15,18 @@ import dev.dvt.federation.connector.Rows;
 import dev.dvt.federation.connector.SourceTable;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.connector.Target;
-import dev.dvt.federation.duck.DuckRows;
 import dev.dvt.federation.duck.DuckSession;
 import dev.dvt.federation.error.Blame;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.model.Code;
 import dev.dvt.federation.model.Model;
 import dev.dvt.federation.model.ModelQuery;
-import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.planner.Plan;
+import dev.dvt.federation.store.LocalFiles;
 import dev.dvt.federation.store.Store;
-import dev.dvt.federation.types.Column;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +38,10 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -62,7 +68,7 @@ public final class ModelPipeline {
     /** @param clock in milliseconds since 1970 */
     private record Begun(Model model, String folder, long clock) {}
 
-    private record Loaded(List<Landing> landings, Publication publication) {}
+    private record Loaded(Result result, Publication publication) {}
 
     private static final String DECOMPOSE = "/decompose";
     private static final String COMPUTE = "/compute";
@@ -85,7 +91,7 @@ public final class ModelPipeline {
     /** What decompose learnt of each input, which saves its first read from asking again. */
     private final Map<Integer, SourceTable> described = new ConcurrentHashMap<>();
 
-    private final String catalog = "dvt_" + Naming.hash(UUID.randomUUID().toString());
+    private final ModelQuery query;
     private boolean ingested;
 
     private ModelPipeline(Workbench bench, Begun begun) {
@@ -93,6 +99,7 @@ public final class ModelPipeline {
         this.store = bench.store();
         this.begun = begun;
         this.key = bench.key() + "/" + begun.folder();
+        this.query = ModelQuery.fresh(begun.model());
     }
 
     /**
@@ -128,6 +135,7 @@ public final class ModelPipeline {
     /** Makes the next attempt start the model from the top. */
     public static void abandon(Workbench bench, String modelId) {
         bench.store().delete(latestKey(bench, modelId));
+        bench.store().delete(Preparation.hooksKey(bench, modelId));
     }
 
     private static String latestKey(Workbench bench, String modelId) {
@@ -139,9 +147,24 @@ public final class ModelPipeline {
             Model model = model();
             List<SourceTable> tables = describeInputs(model, step);
             requireChunkColumn(model, tables);
-            Plan plan = bench.planner().plan(model, tables, target(model), clock(), step);
+            Plan plan = model.traits().code() instanceof Code.Python
+                    ? new Plan(
+                            tables.stream()
+                                    .map(table -> Plan.Read.whole(table.columns()))
+                                    .toList(),
+                            Map.of(),
+                            null,
+                            "it is a Python model")
+                    : bench.planner().plan(model, tables, model.lands() ? target(model) : null, clock(), step);
+            if (model.traits().empty()) {
+                List<Plan.Read> none = tables.stream()
+                        .map(table -> new Plan.Read(table.columns(), List.of(), Filter.EVERY_ROW))
+                        .toList();
+                return new Plan(none, plan.passedThrough(), null, "it reads no rows");
+            }
             Plan.Direct direct = plan.direct();
             if (direct != null
+                    && !(model.traits().code() instanceof Code.SeedFile)
                     && bench.connections()
                             .shareFile(
                                     model.inputs().get(direct.input()).address().connection(),
@@ -160,7 +183,9 @@ public final class ModelPipeline {
                     .mapToObj(input -> CompletableFuture.supplyAsync(
                             () -> described.computeIfAbsent(input, _ -> describe(model, input, step)), threads))
                     .toList();
-            target(model).lastPublication(model.target(), step);
+            if (model.lands()) {
+                target(model).lastPublication(model.target(), step);
+            }
             return tables.stream().map(CompletableFuture::join).toList();
         } catch (CompletionException failure) {
             throw DvtException.from(failure);
@@ -182,7 +207,7 @@ public final class ModelPipeline {
 
     /** Verify frees the extracts and the result, so after it only the mark of the load tells. */
     private boolean isComputed() {
-        return store.mark(key + COMPUTE, Compute.Result.class).isPresent()
+        return store.mark(key + COMPUTE, Result.class).isPresent()
                 || store.mark(key + LOAD, Loaded.class).isPresent();
     }
 
@@ -200,12 +225,8 @@ public final class ModelPipeline {
         if (ingested || isComputed()) {
             return;
         }
-        Model model = model();
-        Plan plan = plan();
-        ModelQuery query = query(model);
         try (DuckSession session = bench.duck().session(step)) {
-            String views = query.createSql(input ->
-                    extraction(model, input).query(session, plan.reads().get(input)));
+            String views = query.createSql(inputQueries(session)::get);
             synchronized (bench.duck()) {
                 session.execute("ingest the extracts", query.dropSql() + ";" + views);
             }
@@ -213,61 +234,116 @@ public final class ModelPipeline {
         ingested = true;
     }
 
-    public void compute(Step step) {
-        if (isComputed()) {
-            return;
+    private List<String> inputQueries(DuckSession session) {
+        List<Plan.Read> reads = plan().reads();
+        return IntStream.range(0, reads.size())
+                .mapToObj(input -> extraction(model(), input).query(session, reads.get(input)))
+                .toList();
+    }
+
+    /** Returns the verdicts of the test that the model is, or of the tests that gate it. */
+    public List<Verdict> compute(Step step) {
+        Optional<Loaded> loaded = store.mark(key + LOAD, Loaded.class);
+        if (loaded.isPresent()) {
+            return loaded.get().result().verdicts();
         }
-        store.once(key + COMPUTE, Compute.Result.class, folder -> {
-            ingest(step);
-            ModelQuery query = query(model());
-            try (DuckSession session = bench.duck().session(step)) {
-                query.pinClock(session, clock());
-                ParquetFile file = new ParquetFile(folder);
-                Compute.Result result =
-                        Compute.run(session, query, plan().passedThrough(), target(query.model()), file);
-                step.addRows(result.rows());
-                step.addBytes(file.bytes());
-                return result;
-            } finally {
-                dropViews(query);
-            }
-        });
+        return store.once(key + COMPUTE, Result.class, folder -> {
+                    ingest(step);
+                    Path scratch = folder.resolve("python");
+                    try (DuckSession session = bench.duck().session(step)) {
+                        query.pinClock(session, clock());
+                        ModelQuery run = model().traits().code() instanceof Code.Python
+                                ? ModelQuery.fresh(model().reading(
+                                                bench.local().runPython(model(), inputQueries(session), scratch, step),
+                                                List.of()))
+                                : query;
+                        ParquetFile file = new ParquetFile(folder);
+                        Result result = new Computation(bench, key, publisher(), clock(), session, step)
+                                .run(run, plan().passedThrough(), file);
+                        step.addRows(result.rows());
+                        step.addBytes(file.bytes());
+                        return result;
+                    } finally {
+                        LocalFiles.deleteTree(scratch);
+                        dropViews();
+                    }
+                })
+                .verdicts();
+    }
+
+    /** Runs a model that lands nowhere from end to end, and hands its query to the reader. */
+    public static <T> T answer(Workbench bench, Model model, Step step, BiFunction<DuckSession, String, T> reader) {
+        ModelPipeline pipeline =
+                new ModelPipeline(bench, new Begun(model, "query-" + UUID.randomUUID(), System.currentTimeMillis()));
+        try (DuckSession session = bench.duck().session(step)) {
+            List<Plan.Read> reads = pipeline.decompose(step).reads();
+            IntStream.range(0, reads.size())
+                    .filter(input -> !reads.get(input).wanted().isEmpty())
+                    .forEach(input -> pipeline.extract(input, step));
+            pipeline.ingest(step);
+            pipeline.query.pinClock(session, pipeline.clock());
+            return reader.apply(session, pipeline.query.select());
+        } catch (DvtException failure) {
+            throw pipeline.query.inUsersTerms(failure);
+        } finally {
+            pipeline.release();
+            bench.store().delete(pipeline.key);
+        }
     }
 
     /** Frees what ingest holds in this process, for when compute has run elsewhere. */
     public synchronized void release() {
         if (ingested) {
-            dropViews(query(model()));
+            dropViews();
         }
     }
 
-    private synchronized void dropViews(ModelQuery query) {
+    private synchronized void dropViews() {
         ingested = false;
-        try (DuckSession session = bench.duck().session(new Step())) {
-            session.execute("drop the views of the extracts", query.dropSql());
-        }
+        query.drop(bench.duck());
     }
 
     public void load(Step step) {
-        store.once(key + LOAD, Loaded.class, _ -> {
-            Model model = model();
-            Compute.Result result =
-                    store.mark(key + COMPUTE, Compute.Result.class).orElseThrow();
-            long extractedAt = IntStream.range(0, model.inputs().size())
-                    .mapToObj(input -> store.mark(extraction(model, input).key(), Extraction.Done.class))
-                    .flatMap(Optional::stream)
-                    .mapToLong(Extraction.Done::startedAt)
-                    .min()
-                    .orElseGet(Extraction::nowMicros);
-            List<Column> columns = result.landings().stream()
-                    .map(landing -> new Column(landing.name(), landing.delivered()))
-                    .toList();
-            String query = "FROM " + new ParquetFile(store.files(key + COMPUTE)).scanSql();
-            try (Rows rows = new DuckRows(bench.duck(), "read the result", query, columns, step, () -> {});
-                    Target.Staged staged = stage(model, result.landings(), extractedAt, rows, step)) {
-                return new Loaded(result.landings(), staged.publish());
-            }
-        });
+        Model model = model();
+        if (model.traits().code() instanceof Code.Test) {
+            return;
+        }
+        surround(
+                store.once(key + LOAD, Loaded.class, _ -> {
+                    Result result = store.mark(key + COMPUTE, Result.class).orElseThrow();
+                    List<String> failed = result.verdicts().stream()
+                            .filter(Verdict::failed)
+                            .map(verdict -> verdict.id().split("\\.", -1)[2])
+                            .toList();
+                    if (!failed.isEmpty()) {
+                        throw new DvtException(
+                                ErrorCode.TEST_FAILED,
+                                "Cannot publish " + model.target() + ", its new rows fail: "
+                                        + String.join(", ", failed),
+                                "mend the data or the model; the table is as it was");
+                    }
+                    long extractedAt = IntStream.range(0, model.inputs().size())
+                            .mapToObj(
+                                    input -> store.mark(extraction(model, input).key(), Extraction.Done.class))
+                            .flatMap(Optional::stream)
+                            .mapToLong(Extraction.Done::startedAt)
+                            .min()
+                            .orElseGet(Extraction::nowMicros);
+                    try (Rows rows = resultFile().rows(bench.duck(), result.columns(), step);
+                            Target.Staged staged =
+                                    stage(model, result.landings(), result.delta(), extractedAt, rows, step)) {
+                        return new Loaded(result, staged.publish());
+                    }
+                }),
+                step);
+    }
+
+    private void surround(Loaded loaded, Step step) {
+        new Surroundings(bench, model()).finish(key + "/hooks", loaded.result().landings(), step);
+    }
+
+    private ParquetFile resultFile() {
+        return new ParquetFile(store.files(key + COMPUTE));
     }
 
     /**
@@ -276,7 +352,9 @@ public final class ModelPipeline {
      * @return false if that failed before publishing, so that the standard pipeline must be taken
      */
     public boolean transfer(Step step) {
-        if (store.mark(key + LOAD, Loaded.class).isPresent()) {
+        Optional<Loaded> loaded = store.mark(key + LOAD, Loaded.class);
+        if (loaded.isPresent()) {
+            surround(loaded.get(), step);
             return true;
         }
         if (isComputed()) {
@@ -293,7 +371,7 @@ public final class ModelPipeline {
                             direct.read(),
                             model.chunking(),
                             step,
-                            rows -> stage(model, direct.landings(), startedAt, rows, step));
+                            rows -> stage(model, direct.landings(), null, startedAt, rows, step));
         } catch (RuntimeException thrown) {
             DvtException failure = DvtException.from(thrown);
             if (failure.code().blame() == Blame.TRANSIENT || NO_FALLBACK.contains(failure.code())) {
@@ -304,33 +382,63 @@ public final class ModelPipeline {
                     + failure.code().id());
             return false;
         }
+        Loaded published;
         try (staged) {
-            store.once(key + LOAD, Loaded.class, _ -> new Loaded(direct.landings(), staged.publish()));
-            return true;
+            published = store.once(key + LOAD, Loaded.class, _ -> {
+                Publication publication = staged.publish();
+                return new Loaded(new Result(direct.landings(), publication.rows()), publication);
+            });
         }
+        surround(published, step);
+        return true;
     }
 
     /** Callers close the rows before they publish, so that no lock on a source is held while one on a target is awaited. */
-    private Target.Staged stage(Model model, List<Landing> landings, long extractedAt, Rows rows, Step step) {
-        // A model that has started again must not take its earlier publish for this one.
-        String publisher = bench.run() + begun.folder().substring(begun.folder().indexOf('-'));
+    private Target.Staged stage(
+            Model model, List<Landing> landings, @Nullable Delta delta, long extractedAt, Rows rows, Step step) {
+        Hooks hooks = new Surroundings(bench, model).inTransaction();
         return target(model)
-                .stage(new Load(model.target(), landings, publisher, extractedAt, model.projectViews()), rows, step);
+                .stage(
+                        new Load(
+                                model.target(),
+                                landings,
+                                publisher(),
+                                extractedAt,
+                                model.projectViews(),
+                                model.basis(),
+                                delta,
+                                hooks),
+                        rows,
+                        step);
+    }
+
+    /** A model that has started again must not take its earlier publish for this one. */
+    private String publisher() {
+        return bench.run() + begun.folder().substring(begun.folder().indexOf('-'));
     }
 
     /** Reads the table back, records it, and frees the model's files. Returns how many rows were published. */
     public long verify(Step step) {
         Model model = model();
-        long rows = store.once(key + VERIFY, Long.class, _ -> {
-            Loaded loaded = store.mark(key + LOAD, Loaded.class).orElseThrow();
-            Optional<Long> computed =
-                    store.mark(key + COMPUTE, Compute.Result.class).map(Compute.Result::rows);
-            new Verification(model, loaded.landings(), loaded.publication()).run(target(model), computed, bench, step);
-            return loaded.publication().rows();
-        });
+        boolean isTest = model.traits().code() instanceof Code.Test;
+        long rows = isTest
+                ? 0
+                : store.once(key + VERIFY, Long.class, _ -> {
+                    Loaded loaded = store.mark(key + LOAD, Loaded.class).orElseThrow();
+                    Verification verification = new Verification(bench, model, loaded.result(), loaded.publication());
+                    if (verification.run(target(model), step) && model.traits().verifiesValues()) {
+                        verification.compareValues(key + "/old/landed", resultFile(), step);
+                    }
+                    return loaded.publication().rows();
+                });
         IntStream.range(0, model.inputs().size())
                 .forEach(input -> store.delete(extraction(model, input).key()));
-        store.delete(key + COMPUTE);
+        if (model.basis() != null || model.traits().verifiesValues()) {
+            store.delete(key + "/old");
+        }
+        if (!isTest) {
+            store.delete(key + COMPUTE);
+        }
         return rows;
     }
 
@@ -344,10 +452,6 @@ public final class ModelPipeline {
 
     private Plan plan() {
         return store.mark(key + DECOMPOSE, Plan.class).orElseThrow();
-    }
-
-    private ModelQuery query(Model model) {
-        return new ModelQuery(model, catalog);
     }
 
     private Extraction extraction(Model model, int input) {
@@ -364,7 +468,8 @@ public final class ModelPipeline {
     }
 
     private SourceTable describe(Model model, int input, Step step) {
-        Address address = model.inputs().get(input).address();
-        return bench.connections().connector(address.connection()).table(address, step);
+        return model.traits().code() instanceof Code.SeedFile file
+                ? bench.local().seed(file.seed(), target(model), step)
+                : extraction(model, input).describe(step);
     }
 }

@@ -19,4 +19,17 @@ public record Workbench(
         Duck duck,
         Planner planner,
         Connections connections,
-        boolean sharedSources) {}
+        boolean sharedSources,
+        LocalCode local) {
+    public Workbench(
+            String project,
+            String run,
+            String key,
+            Store store,
+            Duck duck,
+            Planner planner,
+            Connections connections,
+            boolean sharedSources) {
+        this(project, run, key, store, duck, planner, connections, sharedSources, LocalCode.NONE);
+    }
+}

@@ -18,8 +18,9 @@ import java.util.function.Function;
 record DirectPath(ModelQuery query, List<SourceTable> tables, Target target, DuckSession session) {
     Plan find(Reads reads, JsonNode optimized, List<Plan.Read> planned, Map<Integer, Column> passedThrough) {
         Function<String, Plan> standard = reason -> new Plan(planned, passedThrough, null, reason);
-        if (!query.model().direct()) {
-            return standard.apply("federation_direct is false");
+        Optional<String> forbidden = query.model().needsDuckDb();
+        if (forbidden.isPresent()) {
+            return standard.apply(forbidden.get());
         }
         JsonNode below = optimized;
         while (PlanTree.is(below, "PROJECTION") && Stub.of(below).isEmpty()) {

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Decides what a model reads, by asking DuckDB's own optimizer. Whatever it does not understand, it reads whole. */
 public final class Planner implements AutoCloseable {
@@ -58,10 +59,11 @@ public final class Planner implements AutoCloseable {
 
     /**
      * @param tables the model's inputs, by position
+     * @param target null where the result lands nowhere
      * @param clock what {@code now()} gives in this run
      * @throws DvtException if DuckDB rejects the SQL
      */
-    public Plan plan(Model model, List<SourceTable> tables, Target target, Instant clock, Step step) {
+    public Plan plan(Model model, List<SourceTable> tables, @Nullable Target target, Instant clock, Step step) {
         start();
         requireDistinctNames(model, tables);
         ModelQuery query = new ModelQuery(model, "dvt_plan_" + catalogs.incrementAndGet());
@@ -74,13 +76,11 @@ public final class Planner implements AutoCloseable {
         } catch (DvtException failure) {
             throw query.inUsersTerms(failure);
         } finally {
-            try (DuckSession session = duck.session(new Step())) {
-                session.execute("plan the model", query.dropSql());
-            }
+            query.drop(duck);
         }
     }
 
-    private static Plan plan(ModelQuery query, List<SourceTable> tables, Target target, DuckSession session) {
+    private static Plan plan(ModelQuery query, List<SourceTable> tables, @Nullable Target target, DuckSession session) {
         Optional<JsonNode> bound = PlanTree.of(session, query.select(), false);
         boolean typesDependOnData = tables.stream()
                 .flatMap(table -> table.columns().stream())
@@ -106,6 +106,9 @@ public final class Planner implements AutoCloseable {
         Reads reads = new Reads(tables, optimized.get());
         List<Plan.Read> planned =
                 IntStream.range(0, tables.size()).mapToObj(reads::of).toList();
+        if (target == null) {
+            return new Plan(planned, passedThrough, null, "it lands nowhere");
+        }
         DirectPath direct = new DirectPath(query, tables, target, session);
         return direct.find(reads, optimized.get(), planned, passedThrough);
     }
