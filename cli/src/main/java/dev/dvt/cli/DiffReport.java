@@ -1,5 +1,7 @@
 package dev.dvt.cli;
 
+import dev.dvt.project.Sheet;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.dvt.federation.diff.ColumnPairs;

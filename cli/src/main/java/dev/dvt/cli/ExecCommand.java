@@ -1,5 +1,7 @@
 package dev.dvt.cli;
 
+import dev.dvt.project.Sheet;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.dvt.federation.connector.Answer;

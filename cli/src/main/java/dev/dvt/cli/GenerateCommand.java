@@ -1,5 +1,7 @@
 package dev.dvt.cli;
 
+import dev.dvt.project.Sheet;
+
 import dev.dvt.federation.connector.Connector;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;

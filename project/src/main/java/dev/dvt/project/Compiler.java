@@ -1,5 +1,7 @@
 package dev.dvt.project;
 
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.LockSupport;
 import java.util.ArrayList;
 import dev.dvt.federation.model.Code;
 import java.util.concurrent.ConcurrentHashMap;

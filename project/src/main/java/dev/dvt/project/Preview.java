@@ -49,18 +49,10 @@ record Preview(Workspace workspace, Selection selection, MirrorInputs inputs, Db
         Invocation invocation = workspace.project().invocation();
         int limit = invocation.value(Flag.LIMIT).map(Integer::parseInt).orElse(DEFAULT_ROWS);
         Answer answer = inputs.answer(query, limit < 0 ? Integer.MAX_VALUE : limit);
-        String text;
-        if (invocation.value(Flag.OUTPUT).filter("json"::equalsIgnoreCase).isPresent()) {
-            ObjectNode document = Json.MAPPER.createObjectNode().put("node", query.name());
-            ArrayNode rows = document.putArray("show");
-            answer.rows().forEach(row -> {
-                ObjectNode cells = rows.addObject();
-                IntStream.range(0, row.size()).forEach(index -> cells.put(answer.columns().get(index), row.get(index)));
-            });
-            text = document.toPrettyString();
-        } else {
-            text = (invocation.quiet() ? "" : title + "\n") + TextTable.of(answer.columns(), answer.rows());
-        }
-        listener.on(DbtEvent.own("ShowNode", "info", text));
+        Sheet sheet = new Sheet(answer.columns(), answer.rows());
+String text = invocation.value(Flag.OUTPUT).filter("json"::equalsIgnoreCase).isPresent()
+? "{\"node\": " + Json.write(query.name()) + ", \"show\": " + sheet.render(Sheet.Format.JSON) + "}"
+: (invocation.quiet() ? "" : title + "\n") + sheet.render(Sheet.Format.TEXT);
+listener.on(DbtEvent.own("ShowNode", "info", text));
     }
 }

@@ -39,7 +39,7 @@ class CompilingTest {
     }
 
     private static Model compile(PreparedRun run, String name) {
-        return run.compile("model.shop." + name, new Step());
+        return run.recipe("model.shop." + name, new Step()).compile(false);
     }
 
     private static Address address(String connection, String database, String schema, String name) {

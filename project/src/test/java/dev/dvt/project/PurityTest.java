@@ -27,7 +27,7 @@ class PurityTest {
                 .put("macro_sql", sql));
         manifest.withObjectProperty("nodes").putObject("model").put("raw_code", code);
         Map<String, Object> vars = Map.of("plain", "{{ target.name }}", "shop", Map.of("day", "{{ run_started_at }}"));
-        return new Purity(manifest, List.of(vars)).judge("model");
+        return new Purity(manifest, List.of(vars)).judge("model").pure();
     }
 
     @ParameterizedTest

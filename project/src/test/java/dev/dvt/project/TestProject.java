@@ -1,5 +1,7 @@
 package dev.dvt.project;
 
+import dev.dvt.federation.connector.Answer;
+
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
@@ -88,4 +90,9 @@ final class TestProject implements MirrorInputs, DbtListener {
             throw new DvtException(ErrorCode.TABLE_NOT_FOUND, "Cannot find " + input.address(), "create it");
         }
     }
+
+@Override
+public Answer answer(Model query, int maxRows) {
+throw new AssertionError("Compiling runs no query: " + query.name());
+}
 }

@@ -55,8 +55,7 @@ final class ScriptedActivities implements RunActivities, ModelActivities {
     }
 
     @Override
-    public void compile(ModelRef model) {
-        call("compile", model);
+    public boolean compile(ModelRef model) { call("compile", model); return true;
     }
 
     @Override

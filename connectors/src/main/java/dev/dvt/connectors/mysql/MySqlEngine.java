@@ -1,5 +1,10 @@
 package dev.dvt.connectors.mysql;
 
+import java.util.Objects;
+import dev.dvt.federation.names.Relation;
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.joining;
+
 import dev.dvt.federation.connector.Connector;
 import dev.dvt.federation.connector.Engine;
 import dev.dvt.federation.connector.Output;
@@ -48,4 +53,9 @@ public final class MySqlEngine implements Engine {
         });
         return fields;
     }
+
+@Override
+public String sqlName(Relation relation) {
+return Stream.of(relation.schema(), relation.name()).filter(Objects::nonNull).map(TableName.NAMING::quote).collect(joining("."));
+}
 }

@@ -1,5 +1,7 @@
 package dev.dvt.federation.pipeline;
 
+import dev.dvt.federation.error.Blame;
+
 import dev.dvt.federation.connector.Annotations;
 import dev.dvt.federation.connector.Connector;
 import dev.dvt.federation.connector.Hooks;
@@ -103,11 +105,7 @@ record Surroundings(Workbench bench, Model model) {
                 try {
                     return connector().execute(hook, 0, step).changed();
                 } catch (DvtException failure) {
-                    throw new DvtException(
-                            failure.code(),
-                            "Cannot run a hook: " + hook + "\n" + failure.getMessage(),
-                            failure.hint(),
-                            failure);
+                    throw failure.code().blame() == Blame.TRANSIENT || failure.code() == ErrorCode.CANCELLED ? failure : new DvtException(ErrorCode.HOOK_FAILED, "Cannot run a hook of " + model.name() + ": " + failure.getMessage(), "correct the hook", failure);
                 }
             });
         }

@@ -1,4 +1,7 @@
-package dev.dvt.cli;
+package dev.dvt.project;
+
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
 
 import static java.util.stream.Collectors.joining;
 
@@ -23,18 +26,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Rows of text under column names, laid out for a terminal, a spreadsheet or a program. */
-record Sheet(List<String> columns, List<List<@Nullable String>> rows) {
-    enum Format {
+public record Sheet(List<String> columns, List<List<@Nullable String>> rows) {
+    public enum Format {
         TEXT,
         CSV,
         JSON;
 
         /** Reads the value of {@code --format}. */
-        static Format parse(String name, Format... allowed) {
+        public static Format parse(String name, Format... allowed) {
             return Stream.of(allowed)
                     .filter(format -> format.name().equalsIgnoreCase(name))
                     .findFirst()
-                    .orElseThrow(() -> Words.usage(
+                    .orElseThrow(() -> new DvtException(ErrorCode.USAGE,
                             "Cannot use this value for --format: " + name,
                             "give one of "
                                     + Stream.of(allowed)
@@ -50,7 +53,7 @@ record Sheet(List<String> columns, List<List<@Nullable String>> rows) {
     private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
 
     /** Without a line break at the end. */
-    String render(Format format) {
+    public String render(Format format) {
         return switch (format) {
             case TEXT -> text();
             case CSV -> csv();
@@ -59,7 +62,7 @@ record Sheet(List<String> columns, List<List<@Nullable String>> rows) {
     }
 
     /** The value on one line, with nothing that a terminal would act on. */
-    static String visible(@Nullable String value) {
+    public static String visible(@Nullable String value) {
         if (value == null) {
             return "NULL";
         }
