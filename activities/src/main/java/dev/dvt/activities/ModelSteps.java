@@ -1,16 +1,15 @@
 package dev.dvt.activities;
 
-import dev.dvt.federation.model.Code;
-import dev.dvt.federation.connector.Delta;
-import dev.dvt.federation.model.Increment;
-import dev.dvt.federation.pipeline.Preparation;
 import dev.dvt.federation.compute.Verdict;
-
+import dev.dvt.federation.connector.Delta;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.model.Code;
+import dev.dvt.federation.model.Increment;
 import dev.dvt.federation.model.Model;
 import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.pipeline.ModelPipeline;
+import dev.dvt.federation.pipeline.Preparation;
 import dev.dvt.federation.planner.Plan;
 import dev.dvt.project.Node;
 import dev.dvt.project.NodeResult;
@@ -35,25 +34,33 @@ public record ModelSteps(Host host) implements ModelActivities {
                     ErrorCode.INVALID_SQL,
                     ErrorCode.QUERY_FAILED,
                     ErrorCode.UNLANDABLE_VALUE,
-                    ErrorCode.SUPERSEDED, ErrorCode.PYTHON_FAILED, ErrorCode.SCHEMA_CHANGED, ErrorCode.DUPLICATE_KEY, ErrorCode.CONTRACT_BROKEN, ErrorCode.TEST_FAILED,
+                    ErrorCode.SUPERSEDED,
+                    ErrorCode.PYTHON_FAILED,
+                    ErrorCode.SCHEMA_CHANGED,
+                    ErrorCode.DUPLICATE_KEY,
+                    ErrorCode.CONTRACT_BROKEN,
+                    ErrorCode.TEST_FAILED,
                     ErrorCode.VERIFY_FAILED)
             .map(ErrorCode::id)
             .collect(Collectors.toUnmodifiableSet());
 
     @Override
     public boolean compile(ModelRef model) {
-return new StepRunner(host, model.id(), "compile").inSession(model.run(), (session, step) -> {
-if (session.ledger().hasResult(model.id())) {
-return false;
-}
-began(session, model);
-session.emit(new RunEvent.ModelStarted(model.id()));
-session.compile(model, () -> new Preparation(session.bench(), model.id(), step).of(session.prepared(step).recipe(model.id(), step)));
-return true;
-});
-}
+        return new StepRunner(host, model.id(), "compile").inSession(model.run(), (session, step) -> {
+            if (session.ledger().hasResult(model.id())) {
+                return false;
+            }
+            began(session, model);
+            session.emit(new RunEvent.ModelStarted(model.id()));
+            session.compile(
+                    model,
+                    () -> new Preparation(session.bench(), model.id(), step)
+                            .of(session.prepared(step).recipe(model.id(), step)));
+            return true;
+        });
+    }
 
-@Override
+    @Override
     public Route decompose(ModelRef model) {
         return call(model, "decompose", (pipeline, step) -> {
             Plan plan = pipeline.decompose(step);
@@ -102,13 +109,13 @@ return true;
     @Override
     public void compute(ModelRef model) {
         new StepRunner(host, model.id(), "compute").inSession(model.run(), (session, step) -> {
-for (Verdict verdict : session.pipeline(model).compute(step)) {
-if (!session.ledger().hasResult(verdict.id())) {
-end(session, model, verdict.id(), verdict.status(), verdict.message(), null, verdict.failures());
-}
-}
-return true;
-});
+            for (Verdict verdict : session.pipeline(model).compute(step)) {
+                if (!session.ledger().hasResult(verdict.id())) {
+                    end(session, model, verdict.id(), verdict.status(), verdict.message(), null, verdict.failures());
+                }
+            }
+            return true;
+        });
     }
 
     @Override
@@ -120,13 +127,13 @@ return true;
     public long verify(ModelRef model) {
         return new StepRunner(host, model.id(), "verify").inSession(model.run(), (session, step) -> {
             ModelPipeline pipeline = session.pipeline(model);
-long rows = pipeline.verify(step);
-Model built = pipeline.model();
-if (!(built.traits().code() instanceof Code.Test)) {
-end(session, model, model.id(), NodeResult.SUCCESS, command(built) + " " + rows, rows, null);
-}
-session.forget(model);
-return rows;
+            long rows = pipeline.verify(step);
+            Model built = pipeline.model();
+            if (!(built.traits().code() instanceof Code.Test)) {
+                end(session, model, model.id(), NodeResult.SUCCESS, command(built) + " " + rows, rows, null);
+            }
+            session.forget(model);
+            return rows;
         });
     }
 
@@ -139,10 +146,17 @@ return rows;
             Node node = Selection.of(session.ledger()).node(model.id());
             String where = " in " + node.resourceType() + " " + node.name() + " (" + node.file() + ")";
             if (!session.ledger().hasResult(model.id())) {
-end(session, model, model.id(), NodeResult.ERROR, session.ledger().failure(code, message).describe(where), null, null);
-}
-session.forget(model);
-return true;
+                end(
+                        session,
+                        model,
+                        model.id(),
+                        NodeResult.ERROR,
+                        session.ledger().failure(code, message).describe(where),
+                        null,
+                        null);
+            }
+            session.forget(model);
+            return true;
         });
     }
 
@@ -154,22 +168,30 @@ return true;
     }
 
     private static String command(Model model) {
-Increment increment = model.traits().increment();
-if (model.basis() == null || increment == null) {
-return model.traits().code() instanceof Code.SeedFile ? "INSERT" : "SELECT";
-}
-return increment.strategy() == Delta.Strategy.MERGE ? "MERGE" : "INSERT";
-}
+        Increment increment = model.traits().increment();
+        if (model.basis() == null || increment == null) {
+            return model.traits().code() instanceof Code.SeedFile ? "INSERT" : "SELECT";
+        }
+        return increment.strategy() == Delta.Strategy.MERGE ? "MERGE" : "INSERT";
+    }
 
-/** @param id the model's, or that of a test that has seen its rows */
-private static void end(RunSession session, ModelRef model, String id, String status, @Nullable String message, @Nullable Long rows, @Nullable Long failures) {
-long began = began(session, model);
-NodeResult result = new NodeResult(id, status, message, began, (System.currentTimeMillis() - began) / 1000.0, rows, failures);
-session.emit(new RunEvent.NodeEnded(result));
-session.ledger().record(List.of(result));
-}
+    /** @param id the model's, or that of a test that has seen its rows */
+    private static void end(
+            RunSession session,
+            ModelRef model,
+            String id,
+            String status,
+            @Nullable String message,
+            @Nullable Long rows,
+            @Nullable Long failures) {
+        long began = began(session, model);
+        NodeResult result = new NodeResult(
+                id, status, message, began, (System.currentTimeMillis() - began) / 1000.0, rows, failures);
+        session.emit(new RunEvent.NodeEnded(result));
+        session.ledger().record(List.of(result));
+    }
 
-private <T> T call(ModelRef model, String name, BiFunction<ModelPipeline, Step, T> body) {
+    private <T> T call(ModelRef model, String name, BiFunction<ModelPipeline, Step, T> body) {
         return new StepRunner(host, model.id(), name)
                 .inSession(model.run(), (session, step) -> body.apply(session.pipeline(model), step));
     }

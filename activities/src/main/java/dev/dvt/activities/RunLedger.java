@@ -87,11 +87,11 @@ public record RunLedger(Store store, RunRef run) {
     }
 
     /** Whether the node, which DVT has run by itself, has ended in this attempt. */
-boolean hasResult(String id) {
-return store.mark(key("results/" + Naming.hash(id)), NodeResult[].class).isPresent();
-}
+    boolean hasResult(String id) {
+        return store.mark(key("results/" + Naming.hash(id)), NodeResult[].class).isPresent();
+    }
 
-/** This attempt's results, by unique id. */
+    /** This attempt's results, by unique id. */
     public Map<String, NodeResult> results() {
         Map<String, NodeResult> results = new HashMap<>();
         for (String recorded : store.list(key("results"))) {

@@ -1,7 +1,5 @@
 package dev.dvt.activities;
 
-import dev.dvt.connectors.seeds.SeedFiles;
-
 import dev.dvt.connectors.OpenConnections;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.duck.Duck;
@@ -12,7 +10,6 @@ import dev.dvt.federation.pipeline.Workbench;
 import dev.dvt.federation.planner.Planner;
 import dev.dvt.federation.store.Store;
 import dev.dvt.project.DbtListener;
-import dev.dvt.project.Node;
 import dev.dvt.project.NodeResult;
 import dev.dvt.project.PreparedRun;
 import dev.dvt.project.Project;
@@ -42,7 +39,7 @@ public final class RunSession implements AutoCloseable {
     private final RunRequest request;
     private final Workbench bench;
     private final OpenConnections connections;
-private final ProjectCode local;
+
     private final Consumer<RunEvent> listener;
     private final Map<ModelRef, ModelPipeline> pipelines = new ConcurrentHashMap<>();
     private final Step preparing = new Step();
@@ -63,8 +60,8 @@ private final ProjectCode local;
         this.listener = listener;
         touchedAt = Instant.ofEpochMilli(request.startedAt());
         connections = new OpenConnections(name -> project.profile().output(name), duck);
-        local = new ProjectCode(project, new SeedFiles(duck), dbtListener(true));
-bench = new Workbench(
+
+        bench = new Workbench(
                 ledger.run().project(),
                 ledger.run().id(),
                 ledger.dataKey(),
@@ -72,7 +69,9 @@ bench = new Workbench(
                 duck,
                 planner,
                 connections,
-                request.submitted(), local); }
+                request.submitted(),
+                new ProjectCode(project, connections, dbtListener(true)));
+    }
 
     public Project project() {
         return project;
@@ -191,7 +190,8 @@ bench = new Workbench(
                     .toList();
             Map<String, String> compiled = new HashMap<>();
             run.nodes().stream()
-                    .filter(node -> node.federated() && !node.resourceType().equals("seed")).forEach(node -> ModelPipeline.compiled(
+                    .filter(node -> node.federated() && !node.resourceType().equals("seed"))
+                    .forEach(node -> ModelPipeline.compiled(
                                     bench,
                                     new ModelPipeline.Turn(
                                             node.uniqueId(), ledger.run().attempt(), 0))
@@ -214,6 +214,5 @@ bench = new Workbench(
         }
         pipelines.values().forEach(ModelPipeline::release);
         connections.close();
-local.seeds().close();
     }
 }

@@ -1,7 +1,5 @@
 package dev.dvt.activities;
 
-import java.util.stream.Stream;
-
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
@@ -23,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The activities of a run, each a call into the dbt side. */
 public record RunSteps(Host host) implements RunActivities {
@@ -113,11 +112,11 @@ public record RunSteps(Host host) implements RunActivities {
         return call(run, "dbt", (session, prepared, step) -> {
             List<Node> nodes = Selection.of(session.ledger()).nodes();
             Map<String, NodeResult> ended = session.ledger().results();
-List<String> ids = positions.stream()
+            List<String> ids = positions.stream()
                     .map(position -> nodes.get(position).uniqueId())
-// A test that gates a model has run already.
-.filter(id -> !ended.containsKey(id))
-.toList();
+                    // A test that gates a model has run already.
+                    .filter(id -> !ended.containsKey(id))
+                    .toList();
             List<NodeResult> results = atMostOnce(
                             session,
                             prepared,

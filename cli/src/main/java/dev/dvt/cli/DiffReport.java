@@ -1,7 +1,5 @@
 package dev.dvt.cli;
 
-import dev.dvt.project.Sheet;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.dvt.federation.diff.ColumnPairs;
@@ -10,6 +8,7 @@ import dev.dvt.federation.pipeline.SourceShape;
 import dev.dvt.federation.types.Column;
 import dev.dvt.federation.types.Kind;
 import dev.dvt.project.NamedRelation;
+import dev.dvt.project.Sheet;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -1,7 +1,5 @@
 package dev.dvt.cli;
 
-import dev.dvt.project.Sheet;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.dvt.federation.connector.Answer;
@@ -11,6 +9,7 @@ import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.project.Project;
+import dev.dvt.project.Sheet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,5 @@
 package dev.dvt.cli;
 
-import dev.dvt.project.Sheet;
-
 import dev.dvt.federation.connector.Connector;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
@@ -9,6 +7,7 @@ import dev.dvt.project.Asset;
 import dev.dvt.project.BaseViews;
 import dev.dvt.project.Inventory;
 import dev.dvt.project.Project;
+import dev.dvt.project.Sheet;
 import dev.dvt.project.SourceGenerator;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,7 +1,5 @@
 package dev.dvt.cli;
 
-import dev.dvt.project.Sheet;
-
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -15,6 +13,7 @@ import dev.dvt.federation.store.Store;
 import dev.dvt.project.Asset;
 import dev.dvt.project.Inventory;
 import dev.dvt.project.Project;
+import dev.dvt.project.Sheet;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;

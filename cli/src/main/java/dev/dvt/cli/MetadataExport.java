@@ -1,12 +1,11 @@
 package dev.dvt.cli;
 
-import dev.dvt.project.Sheet;
-
 import dev.dvt.federation.connector.Landed;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.names.Address;
 import dev.dvt.federation.pipeline.LandedRecord;
 import dev.dvt.federation.pipeline.SourceShape;
+import dev.dvt.project.Sheet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -104,10 +104,25 @@ final class RunReport implements Consumer<RunEvent> {
                         node(id).resourceType().equals("seed") ? "OK loaded " : "OK created ",
                         console.green(String.valueOf(result.message())) + took,
                         result.status());
-            case "pass" -> nodeLine("LogTestResult", "info", id, "PASS ", console.green("PASS") + took, result.status());
-case "warn" -> nodeLine("LogTestResult", "warn", id, "WARN " + result.failures() + " ", console.yellow("WARN " + result.failures()) + took, result.status());
-case "fail" -> nodeLine("LogTestResult", "error", id, "FAIL " + result.failures() + " ", console.red("FAIL " + result.failures()) + took, result.status());
-case NodeResult.SKIPPED ->
+            case "pass" ->
+                nodeLine("LogTestResult", "info", id, "PASS ", console.green("PASS") + took, result.status());
+            case "warn" ->
+                nodeLine(
+                        "LogTestResult",
+                        "warn",
+                        id,
+                        "WARN " + result.failures() + " ",
+                        console.yellow("WARN " + result.failures()) + took,
+                        result.status());
+            case "fail" ->
+                nodeLine(
+                        "LogTestResult",
+                        "error",
+                        id,
+                        "FAIL " + result.failures() + " ",
+                        console.red("FAIL " + result.failures()) + took,
+                        result.status());
+            case NodeResult.SKIPPED ->
                 nodeLine("SkippingDetails", "info", id, "SKIP ", console.yellow("SKIP"), result.status());
             default ->
                 nodeLine(

@@ -1,7 +1,5 @@
 package dev.dvt.project;
 
-import dev.dvt.federation.names.Naming;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.store.Json;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -115,7 +114,10 @@ final class Artifacts {
         compiledCode.put(model.id(), sql);
         String packageName = model.id().split("\\.", -1)[1];
         // The generic tests of one YAML file have a folder of that name.
-String path = (model.file().matches(".*\\.ya?ml") ? model.file() + "/" + Naming.hash(model.id()) + ".sql" : model.file()).replaceFirst("^" + Snapshot.PACKAGES + "/[^/]+/|^(\\.\\./)+|^/", "");
+        String path = (model.file().matches(".*\\.ya?ml")
+                        ? model.file() + "/" + Naming.hash(model.id()) + ".sql"
+                        : model.file())
+                .replaceFirst("^" + Snapshot.PACKAGES + "/[^/]+/|^(\\.\\./)+|^/", "");
         Disk.write(
                 project.targetDirectory()
                         .resolve("compiled")

@@ -1,28 +1,29 @@
 package dev.dvt.project;
 
-import dev.dvt.federation.names.Address;
-import java.util.ArrayList;
-import dev.dvt.federation.model.Code;
+import static java.util.Objects.requireNonNull;
+
+import dev.dvt.federation.connector.Hooks;
+import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.model.Code;
+import dev.dvt.federation.model.Model;
+import dev.dvt.federation.model.ModelQuery;
+import dev.dvt.federation.model.Recipe;
+import dev.dvt.federation.model.Seed;
+import dev.dvt.federation.model.Traits;
+import dev.dvt.federation.names.Address;
+import dev.dvt.federation.names.Relation;
 import java.io.File;
+import java.util.ArrayList;
 import java.util.HashMap;
-import dev.dvt.federation.connector.Hooks;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.dvt.federation.model.Model;
-import dev.dvt.federation.model.ModelQuery;
 import java.util.Objects;
 import java.util.Optional;
-import dev.dvt.federation.model.Recipe;
-import dev.dvt.federation.names.Relation;
-import dev.dvt.federation.model.Seed;
-import dev.dvt.federation.connector.Step;
 import java.util.stream.Stream;
-import dev.dvt.federation.model.Traits;
-import static java.util.Objects.requireNonNull;
 
 /** Makes a node into the {@link Model} that the pipeline runs, from its settings, its compiled SQL and the command's flags. */
 final class Assembler {
@@ -39,10 +40,15 @@ final class Assembler {
         List<Resource> compiled = new ArrayList<>(selection.federated());
         if (invocation.verb().equals("build") && !invocation.isOn(Flag.EMPTY, false)) {
             for (Resource test : selection.nodes()) {
-                if (test.federation() != null && test.federation().traits().code() instanceof Code.Test code && code.severe()) {
+                if (test.federation() != null
+                        && test.federation().traits().code() instanceof Code.Test code
+                        && code.severe()) {
                     List<Resource> read = List.copyOf(digest.inputs(test));
-                    if (read.size() == 1 && read.getFirst().type().equals(Resource.MODEL) && selection.nodes().contains(read.getFirst())) {
-                        gates.computeIfAbsent(read.getFirst().id(), _ -> new ArrayList<>()).add(test);
+                    if (read.size() == 1
+                            && read.getFirst().type().equals(Resource.MODEL)
+                            && selection.nodes().contains(read.getFirst())) {
+                        gates.computeIfAbsent(read.getFirst().id(), _ -> new ArrayList<>())
+                                .add(test);
                         compiled.add(test);
                     }
                 }
@@ -58,12 +64,15 @@ final class Assembler {
             @Override
             public Optional<Address> extendsTable() {
                 return Optional.ofNullable(node.address())
-                        .filter(_ -> federation.traits().increment() != null && !isSwitched(federation, Flag.FULL_REFRESH));
+                        .filter(_ ->
+                                federation.traits().increment() != null && !isSwitched(federation, Flag.FULL_REFRESH));
             }
 
             @Override
             public Model compile(boolean incremental) {
-                return federation.traits().code() instanceof Code.Test ? test(node, step) : relation(node, federation, incremental, step);
+                return federation.traits().code() instanceof Code.Test
+                        ? test(node, step)
+                        : relation(node, federation, incremental, step);
             }
         };
     }
@@ -79,32 +88,55 @@ final class Assembler {
         InputNames.Bound bound;
         if (code instanceof Code.SeedFile(Seed seed)) {
             Seed.Casing casing = Optional.ofNullable(federation.casing())
-                    .or(() -> invocation.value(Flag.COLUMN_CASING).map(name -> Seed.Casing.valueOf(name.toUpperCase(Locale.ROOT))))
+                    .or(() -> invocation
+                            .value(Flag.COLUMN_CASING)
+                            .map(name -> Seed.Casing.valueOf(name.toUpperCase(Locale.ROOT))))
                     .orElse(seed.casing());
             code = new Code.SeedFile(new Seed(seed.file(), seed.delimiter(), casing, seed.columnTypes()));
             Model.Input file = new Model.Input(seed.file(), "seed", "file", target);
             // The file's version makes a retry read it again once it is mended.
-            File version = requireNonNull(workspace.snapshot().seeds().get(seed.file())).toFile();
-            bound = new InputNames.Bound("FROM " + file.sql() + " -- " + version.length() + " " + version.lastModified(), List.of(file));
+            File version = requireNonNull(workspace.snapshot().seeds().get(seed.file()))
+                    .toFile();
+            bound = new InputNames.Bound(
+                    "FROM " + file.sql() + " -- " + version.length() + " " + version.lastModified(), List.of(file));
         } else {
             bound = compiler.compile(node, incremental, step);
         }
         Iterator<String> hooks = compiler.hooks(node, incremental, step).iterator();
-        Traits traits = new Traits(code, given.increment(), rendered(given.hooks(), hooks), rendered(given.outerHooks(), hooks),
-                given.annotations(), given.contract(), gatesOf(node, step), invocation.isOn(Flag.EMPTY, false),
+        Traits traits = new Traits(
+                code,
+                given.increment(),
+                rendered(given.hooks(), hooks),
+                rendered(given.outerHooks(), hooks),
+                given.annotations(),
+                given.contract(),
+                gatesOf(node, step),
+                invocation.isOn(Flag.EMPTY, false),
                 invocation.value(Flag.VERIFY).filter("values"::equalsIgnoreCase).isPresent());
-        return new Model(node.name(), node.file(), bound.sql(), bound.inputs(), target,
-                federation.direct() && workspace.project().settings().direct(), federation.chunking(),
-                projectViews(target.connection()), traits, null);
+        return new Model(
+                node.name(),
+                node.file(),
+                bound.sql(),
+                bound.inputs(),
+                target,
+                federation.direct() && workspace.project().settings().direct(),
+                federation.chunking(),
+                projectViews(target.connection()),
+                traits,
+                null);
     }
 
     private static Hooks rendered(Hooks written, Iterator<String> texts) {
-        return new Hooks(take(written.before().size(), texts), take(written.after().size(), texts));
+        return new Hooks(
+                take(written.before().size(), texts), take(written.after().size(), texts));
     }
 
     /** A hook that renders to nothing is not run. */
     private static List<String> take(int count, Iterator<String> texts) {
-        return Stream.generate(texts::next).limit(count).filter(text -> !text.isBlank()).toList();
+        return Stream.generate(texts::next)
+                .limit(count)
+                .filter(text -> !text.isBlank())
+                .toList();
     }
 
     /** A test whose Jinja looks at the table, or does not compile for DuckDB, can only run once the table stands. */
@@ -127,13 +159,29 @@ final class Assembler {
     private Model test(Resource node, Step step) {
         Federation federation = requireNonNull(node.federation());
         Code.Test given = (Code.Test) federation.traits().code();
-        Code.Test test = new Code.Test(given.id(), given.failCalc(), given.warnIf(), given.errorIf(), given.severe(),
-                invocation.isOn(Flag.WARN_ERROR, false), isSwitched(federation, Flag.STORE_FAILURES));
+        Code.Test test = new Code.Test(
+                given.id(),
+                given.failCalc(),
+                given.warnIf(),
+                given.errorIf(),
+                given.severe(),
+                invocation.isOn(Flag.WARN_ERROR, false),
+                isSwitched(federation, Flag.STORE_FAILURES));
         InputNames.Bound bound = compiler.compile(node, invocation.isOn(Flag.STORE_FAILURES, false), step);
-        String failures = "FROM " + ModelQuery.enclose(bound.sql()) + (federation.limit() == null ? "" : " LIMIT " + federation.limit());
+        String failures = "FROM " + ModelQuery.enclose(bound.sql())
+                + (federation.limit() == null ? "" : " LIMIT " + federation.limit());
         Address target = requireNonNull(federation.failuresAt());
-        return new Model(node.name(), node.file(), test.storesFailures() ? failures : test.verdictSql(failures), bound.inputs(),
-                target, false, federation.chunking(), List.of(), Traits.of(test), null);
+        return new Model(
+                node.name(),
+                node.file(),
+                test.storesFailures() ? failures : test.verdictSql(failures),
+                bound.inputs(),
+                target,
+                false,
+                federation.chunking(),
+                List.of(),
+                Traits.of(test),
+                null);
     }
 
     private List<Relation> projectViews(String connection) {

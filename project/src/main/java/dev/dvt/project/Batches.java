@@ -17,13 +17,22 @@ record Batches(Workspace workspace, Digest digest, RunResults results, MirrorInp
     private static final int CHARACTERS_PER_VARIABLE = 30_000;
 
     /** Nothing in a batch waits for a federated model's unit test, so those come last. */
-List<NodeResult> run(List<String> ids, DbtListener listener, Step step) {
-List<NodeResult> all = new ArrayList<>(runOnDefaultTarget(ids.stream().filter(id -> !digest.get(id).testsFederatedSql()).toList(), listener, step));
-all.addAll(new UnitTests(workspace, digest, results, inputs).run(ids.stream().map(digest::get).filter(Resource::testsFederatedSql).toList(), listener, step));
-return all;
-}
+    List<NodeResult> run(List<String> ids, DbtListener listener, Step step) {
+        List<NodeResult> all = new ArrayList<>(runOnDefaultTarget(
+                ids.stream().filter(id -> !digest.get(id).testsFederatedSql()).toList(), listener, step));
+        all.addAll(new UnitTests(workspace, digest, results, inputs)
+                .run(
+                        ids.stream()
+                                .map(digest::get)
+                                .filter(Resource::testsFederatedSql)
+                                .toList(),
+                        listener,
+                        step));
+        return all;
+    }
 
-private List<NodeResult> runOnDefaultTarget(List<String> ids, DbtListener listener, Step step) { if (ids.isEmpty()) {
+    private List<NodeResult> runOnDefaultTarget(List<String> ids, DbtListener listener, Step step) {
+        if (ids.isEmpty()) {
             return List.of();
         }
         Invocation invocation = workspace.project().invocation();

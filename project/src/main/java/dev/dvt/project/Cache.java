@@ -64,7 +64,7 @@ final class Cache {
     synchronized void use(String fingerprint) {
         if (!plans.fingerprint().equals(fingerprint)) {
             plans = new Plans(fingerprint, plans.impure(), plans.blanked());
-plans.blanked().remove(MirrorFiles.ALL_TESTS);
+            plans.blanked().remove(MirrorFiles.ALL_TESTS);
         }
     }
 

@@ -1,27 +1,27 @@
 package dev.dvt.project;
 
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.concurrent.locks.LockSupport;
-import java.util.ArrayList;
-import dev.dvt.federation.model.Code;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
+import static java.util.Objects.requireNonNull;
+
+import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.model.Code;
+import dev.dvt.federation.model.Model;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import java.util.Map;
-import java.util.regex.Matcher;
-import dev.dvt.federation.model.Model;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.Set;
-import dev.dvt.federation.connector.Step;
-import java.util.stream.Stream;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Gives each node that DVT runs its SQL, from the cache or from dbt at the node's turn. Thread-safe. */
 final class Compiler {
@@ -54,7 +54,8 @@ final class Compiler {
     private final Map<String, String> fetched = new HashMap<>();
 
     /** @param nodes those that are likely to be asked for, so that one process compiles all that are pure */
-    Compiler(Workspace workspace, Selection selection, List<Resource> nodes, MirrorInputs inputs, DbtListener listener) {
+    Compiler(
+            Workspace workspace, Selection selection, List<Resource> nodes, MirrorInputs inputs, DbtListener listener) {
         this.workspace = workspace;
         this.digest = selection.digest();
         this.inputs = inputs;
@@ -67,15 +68,22 @@ final class Compiler {
             if (!node.type().equals(Resource.SEED)) {
                 expected.add(new Job(node, storing && node.type().equals(Resource.TEST)));
             }
-            Optional.ofNullable(standIns.get(node.id())).ifPresent(standIn -> expected.add(new Job(standIn.resource(), false)));
+            Optional.ofNullable(standIns.get(node.id()))
+                    .ifPresent(standIn -> expected.add(new Job(standIn.resource(), false)));
         }
     }
 
     InputNames.Bound compile(Resource node, boolean switched, Step step) {
         String code = awaitSql(new Job(node, switched), step);
         InputNames.Bound bound = requireNonNull(node.federation()).traits().code() instanceof Code.Python
-                ? new InputNames.Bound(code, digest.inputs(node).stream().map(this::input).toList())
-                : InputNames.bind(code, node.name(), Stream.concat(Stream.of(node), digest.inputs(node).stream()).toList(), deferral::address);
+                ? new InputNames.Bound(
+                        code, digest.inputs(node).stream().map(this::input).toList())
+                : InputNames.bind(
+                        code,
+                        node.name(),
+                        Stream.concat(Stream.of(node), digest.inputs(node).stream())
+                                .toList(),
+                        deferral::address);
         workspace.artifacts().writeCompiled(node, bound.sql());
         return bound;
     }
@@ -83,15 +91,29 @@ final class Compiler {
     /** As {@link Federation#hooks}, rendered. */
     List<String> hooks(Resource node, boolean incremental, Step step) {
         HookStandIn standIn = standIns.get(node.id());
-        return standIn == null ? requireNonNull(node.federation()).hooks()
-                : HookStandIn.hooks(awaitSql(new Job(standIn.resource(), incremental), step), node, digest, workspace.project().profile());
+        return standIn == null
+                ? requireNonNull(node.federation()).hooks()
+                : HookStandIn.hooks(
+                        awaitSql(new Job(standIn.resource(), incremental), step),
+                        node,
+                        digest,
+                        workspace.project().profile());
     }
 
     /** Compiles a model that only these edits hold. Empty if dbt fails. */
     Optional<InputNames.Bound> compileInline(String id, DuckDialect.Edits edits, Step step) {
-        DuckDialect.Round round = workspace.duckDialect().compile(
-                List.of("--select", "fqn:" + id.substring(id.lastIndexOf('.') + 1)), edits, Map.of(), null, listener, step);
-        List<Resource> relations = digest.resources().values().stream().filter(node -> node.address() != null).toList();
+        DuckDialect.Round round = workspace
+                .duckDialect()
+                .compile(
+                        List.of("--select", "fqn:" + id.substring(id.lastIndexOf('.') + 1)),
+                        edits,
+                        Map.of(),
+                        null,
+                        listener,
+                        step);
+        List<Resource> relations = digest.resources().values().stream()
+                .filter(node -> node.address() != null)
+                .toList();
         return Optional.ofNullable(round.sql().get(DuckDialect.key(id, false)))
                 .map(sql -> InputNames.bind(sql, "the query", relations, deferral::address));
     }
@@ -130,7 +152,9 @@ final class Compiler {
     }
 
     private boolean isOpen(Job job) {
-        return workspace.cache().sql(job.key()).isEmpty() && !compiled.containsKey(job.key()) && !failures.containsKey(job.key());
+        return workspace.cache().sql(job.key()).isEmpty()
+                && !compiled.containsKey(job.key())
+                && !failures.containsKey(job.key());
     }
 
     /** Runs dbt once. Each time it settles a model, fetches an input, or learns how to compile. */
@@ -153,7 +177,9 @@ final class Compiler {
                 .forEach(job -> batch.putIfAbsent(job.node().id(), job));
         List<String> selection = new ArrayList<>(List.of("--select"));
         batch.values().forEach(job -> selection.add(job.node().selector()));
-        DuckDialect.Round round = workspace.duckDialect().compile(selection, workspace.edits(digest), views, firstRuns(batch), listener, step);
+        DuckDialect.Round round = workspace
+                .duckDialect()
+                .compile(selection, workspace.edits(digest), views, firstRuns(batch), listener, step);
         workspace.cache().store(round);
         if (!round.parsed() && workspace.isolate(digest)) {
             return;
@@ -161,7 +187,8 @@ final class Compiler {
         boolean progressed = false;
         for (Job job : batch.values()) {
             // What was taken for pure ran without its inputs, and is compiled again with them.
-            boolean misjudged = round.impure().contains(job.node().id()) && !impure.contains(job.node().id());
+            boolean misjudged = round.impure().contains(job.node().id())
+                    && !impure.contains(job.node().id());
             progressed |= misjudged || settle(job, round, absent);
         }
         if (!progressed) {
@@ -182,7 +209,9 @@ final class Compiler {
                 first.add(id);
             }
         });
-        batch.values().stream().filter(job -> !job.switched()).forEach(job -> first.add(job.node().id()));
+        batch.values().stream()
+                .filter(job -> !job.switched())
+                .forEach(job -> first.add(job.node().id()));
         return first;
     }
 
@@ -208,7 +237,8 @@ final class Compiler {
         if (!marker.find()) {
             return false;
         }
-        for (Resource input : Stream.concat(Stream.of(model), digest.inputs(model).stream()).toList()) {
+        for (Resource input :
+                Stream.concat(Stream.of(model), digest.inputs(model).stream()).toList()) {
             if (InputNames.key(input.id()).equals(marker.group(1)) && !fetched.containsKey(marker.group(1))) {
                 fetched.put(marker.group(1), inputs.fetch(input(input)));
                 return true;
@@ -220,10 +250,13 @@ final class Compiler {
     /** An input that does not exist gets no view, so that a macro can ask whether it does. */
     private void addViews(Job job, Map<String, String> views, Map<String, DvtException> absent) {
         Stream<Resource> own = Stream.of(job.node()).filter(node -> job.switched() && node.address() != null);
-        for (Resource input : Stream.concat(own, digest.inputs(job.node()).stream()).toList()) {
+        for (Resource input :
+                Stream.concat(own, digest.inputs(job.node()).stream()).toList()) {
             try {
                 if (input.address() != null) {
-                    views.computeIfAbsent(InputNames.key(input.id()), key -> fetched.containsKey(key) ? fetched.get(key) : stub(key, input));
+                    views.computeIfAbsent(
+                            InputNames.key(input.id()),
+                            key -> fetched.containsKey(key) ? fetched.get(key) : stub(key, input));
                 }
             } catch (DvtException unreadable) {
                 (unreadable.code() == ErrorCode.TABLE_NOT_FOUND ? absent : failures).put(job.key(), unreadable);
@@ -234,11 +267,14 @@ final class Compiler {
     /** Fails on any use of its rows. Plain NULLs would let DuckDB answer a filter on them with no rows and no error. */
     private String stub(String key, Resource input) {
         String marker = "error('" + NEEDS_ROWS + key + "')";
-        return "select coalesce(columns(*), " + marker + ") from (select " + inputs.stubColumns(input(input)) + ") where " + marker;
+        return "select coalesce(columns(*), " + marker + ") from (select " + inputs.stubColumns(input(input))
+                + ") where " + marker;
     }
 
     private static DvtException failure(String message) {
-        return new DvtException(ErrorCode.COMPILE_FAILED, "Cannot compile the model in DuckDB's dialect: " + message,
+        return new DvtException(
+                ErrorCode.COMPILE_FAILED,
+                "Cannot compile the model in DuckDB's dialect: " + message,
                 "correct the model or the macro named");
     }
 }

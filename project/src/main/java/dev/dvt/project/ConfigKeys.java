@@ -1,7 +1,6 @@
 package dev.dvt.project;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dvt.federation.connector.Scan;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import java.util.List;

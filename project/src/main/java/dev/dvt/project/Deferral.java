@@ -1,16 +1,17 @@
 package dev.dvt.project;
 
-import dev.dvt.federation.names.Address;
-import java.util.stream.Collectors;
-import dev.dvt.federation.error.DvtException;
-import dev.dvt.federation.error.ErrorCode;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import java.util.Optional;
-import java.nio.file.Path;
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Relation;
+import java.nio.file.Path;
+import java.util.Optional;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Collectors;
 
 /** Under {@code --defer}, where a federated model reads a node that this command does not build. */
 final class Deferral {
@@ -27,21 +28,30 @@ final class Deferral {
     }
 
     private static JsonNode readState(Project project) {
-        Optional<Path> file = project.pathFlag(Flag.DEFER_STATE).or(() -> project.pathFlag(Flag.STATE))
+        Optional<Path> file = project.pathFlag(Flag.DEFER_STATE)
+                .or(() -> project.pathFlag(Flag.STATE))
                 .map(folder -> folder.resolve(Artifacts.MANIFEST));
-        return file.map(DbtJson::read).filter(manifest -> manifest.has("nodes")).orElseThrow(() -> new DvtException(
-                ErrorCode.USAGE, "Cannot defer without the manifest of another run: " + file.map(Path::toString).orElse("no --state"),
-                "give --state the target folder of that run")).path("nodes");
+        return file.map(DbtJson::read)
+                .filter(manifest -> manifest.has("nodes"))
+                .orElseThrow(() -> new DvtException(
+                        ErrorCode.USAGE,
+                        "Cannot defer without the manifest of another run: "
+                                + file.map(Path::toString).orElse("no --state"),
+                        "give --state the target folder of that run"))
+                .path("nodes");
     }
 
     /** As in dbt: the other run's relation, unless this target has the node and {@code --favor-state} is off. */
     Address address(Resource node) {
         Address own = requireNonNull(node.address(), node.id());
-        if (!state.has(node.id()) || selected.contains(node.id())
+        if (!state.has(node.id())
+                || selected.contains(node.id())
                 || (!project.invocation().isOn(Flag.FAVOR_STATE, false) && inputs.exists(own))) {
             return own;
         }
-        Relation relation = new Placement(project.profile()).address(new ManifestNode(state.path(node.id()))).relation();
+        Relation relation = new Placement(project.profile())
+                .address(new ManifestNode(state.path(node.id())))
+                .relation();
         return new Address(own.connection(), relation, own.format());
     }
 }

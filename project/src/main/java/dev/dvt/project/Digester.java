@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dvt.federation.connector.Scan;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.names.Address;
 import java.util.ArrayList;
@@ -12,7 +11,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
@@ -64,20 +62,22 @@ final class Digester {
         collectInputs(node, reached, inputs);
         Address address = null;
         boolean byDvt = switch (node.type()) {
-case Resource.SEED -> placement.loadsSeed(node, !placeholders.containsKey(file));
-case Resource.TEST -> inputs.stream().anyMatch(input -> placement.isForeign(input) || input.isFederated());
-case Resource.UNIT_TEST -> inputs.stream().limit(1).anyMatch(ManifestNode::isFederated);
-default -> node.isFederated();
-};
-Federation federation = byDvt ? Federation.PLAIN : null;
-Resource.Refusal refusal = null;
-try {
-new Refusals(placement).check(node, inputs, byDvt);
-if (byDvt && !node.is(Resource.UNIT_TEST)) {
-NodeSettings settings = new NodeSettings(node);
-federation = node.is(Resource.TEST) ? settings.ofTest(placement.ofFailures(node)) : settings.ofRelation(placeholders.getOrDefault(file, file));
-}
-} catch (DvtException refused) {
+            case Resource.SEED -> placement.loadsSeed(node, !placeholders.containsKey(file));
+            case Resource.TEST -> inputs.stream().anyMatch(input -> placement.isForeign(input) || input.isFederated());
+            case Resource.UNIT_TEST -> inputs.stream().limit(1).anyMatch(ManifestNode::isFederated);
+            default -> node.isFederated();
+        };
+        Federation federation = byDvt ? Federation.PLAIN : null;
+        Resource.Refusal refusal = null;
+        try {
+            new Refusals(placement).check(node, inputs, byDvt);
+            if (byDvt && !node.is(Resource.UNIT_TEST)) {
+                NodeSettings settings = new NodeSettings(node);
+                federation = node.is(Resource.TEST)
+                        ? settings.ofTest(placement.ofFailures(node))
+                        : settings.ofRelation(placeholders.getOrDefault(file, file));
+            }
+        } catch (DvtException refused) {
             refusal = new Resource.Refusal(refused.code(), refused.getMessage(), refused.hint());
         }
         try {
@@ -92,7 +92,9 @@ federation = node.is(Resource.TEST) ? settings.ofTest(placement.ofFailures(node)
         return new Resource(
                 node.id(),
                 isEmpty ? EMPTY : node.type(),
-                node.name(), placeholders.getOrDefault(file, file), node.materialized(),
+                node.name(),
+                placeholders.getOrDefault(file, file),
+                node.materialized(),
                 label(node, address),
                 node.is(Resource.SOURCE) ? "" : selector(node),
                 node.parents(),

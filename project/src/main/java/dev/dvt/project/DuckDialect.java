@@ -1,10 +1,7 @@
 package dev.dvt.project;
 
-import java.util.Collection;
-import java.util.stream.Collectors;
-import static java.util.stream.Collectors.joining;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dvt.federation.connector.Step;
@@ -12,12 +9,14 @@ import dev.dvt.federation.error.ErrorCode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** dbt-duckdb on a mirror and an empty database in memory, which compiles federated models. */
@@ -33,24 +32,28 @@ final class DuckDialect {
             boolean parsed, Map<String, String> sql, Map<String, String> errors, Set<String> impure, String failure) {}
 
     /**
-* How the mirror differs from the project.
-*
-* @param blanked as in {@link MirrorFiles#forDuckDb}
-* @param added the text of more models, by file
-*/
-record Edits(Set<String> blanked, Map<String, String> added) {
-static Edits of(Set<String> blanked, Collection<HookStandIn> standIns) {
-return new Edits(blanked, standIns.stream().collect(Collectors.toMap(standIn -> standIn.resource().file(), HookStandIn::text)));
-}
+     * How the mirror differs from the project.
+     *
+     * @param blanked as in {@link MirrorFiles#forDuckDb}
+     * @param added the text of more models, by file
+     */
+    record Edits(Set<String> blanked, Map<String, String> added) {
+        static Edits of(Set<String> blanked, Collection<HookStandIn> standIns) {
+            return new Edits(
+                    blanked,
+                    standIns.stream()
+                            .collect(Collectors.toMap(
+                                    standIn -> standIn.resource().file(), HookStandIn::text)));
+        }
 
-Edits with(String file, String text) {
-Map<String, String> more = new HashMap<>(added);
-more.put(file, text);
-return new Edits(blanked, more);
-}
-}
+        Edits with(String file, String text) {
+            Map<String, String> more = new HashMap<>(added);
+            more.put(file, text);
+            return new Edits(blanked, more);
+        }
+    }
 
-private static final Set<String> SPOKEN = Set.of("JinjaLogInfo", "JinjaLogWarning", "PrintEvent");
+    private static final Set<String> SPOKEN = Set.of("JinjaLogInfo", "JinjaLogWarning", "PrintEvent");
 
     private final Project project;
     private final Snapshot snapshot;
@@ -83,7 +86,7 @@ private static final Set<String> SPOKEN = Set.of("JinjaLogInfo", "JinjaLogWarnin
                 slot.directory().resolve("duckdb").toString()));
         Invocation invocation = project.invocation();
         invocation.value(Flag.VARS).ifPresent(vars -> common.addAll(List.of("--vars", vars)));
-        
+
         if (!invocation.isOn(Flag.PARTIAL_PARSE, true)) {
             common.add("--no-partial-parse");
         }
@@ -95,45 +98,57 @@ private static final Set<String> SPOKEN = Set.of("JinjaLogInfo", "JinjaLogWarnin
     }
 
     /** Names one of the two texts that a node may compile to: see {@link #compile}. */
-static String key(String id, boolean switched) {
-return switched ? id + "+" : id;
-}
+    static String key(String id, boolean switched) {
+        return switched ? id + "+" : id;
+    }
 
-/** Runs unit tests, and returns the folder of the artifacts. */
-synchronized Path test(List<String> selectors, Edits edits, Map<String, String> variables, DbtListener listener, Step step) {
-write(edits);
-List<String> arguments = new ArrayList<>(List.of("test", "--select"));
-arguments.addAll(selectors);
-return mirror.run(arguments, variables, List.of(), listener, step).artifacts();
-}
+    /** Runs unit tests, and returns the folder of the artifacts. */
+    synchronized Path test(
+            List<String> selectors, Edits edits, Map<String, String> variables, DbtListener listener, Step step) {
+        write(edits);
+        List<String> arguments = new ArrayList<>(List.of("test", "--select"));
+        arguments.addAll(selectors);
+        return mirror.run(arguments, variables, List.of(), listener, step).artifacts();
+    }
 
-private void write(Edits edits) {
-if (!edits.equals(written)) {
-mirror.write(MirrorFiles.forDuckDb(snapshot, project.profile(), edits.blanked(), edits.added()));
-written = edits;
-}
-}
+    private void write(Edits edits) {
+        if (!edits.equals(written)) {
+            mirror.write(MirrorFiles.forDuckDb(snapshot, project.profile(), edits.blanked(), edits.added()));
+            written = edits;
+        }
+    }
 
-/**
-* A model is switched if {@code is_incremental()} is true for it, and a test under {@code --store-failures}.
-*
-* @param selection dbt's flags
-* @param views for inputs, by their {@link InputNames#key}
-* @param firstRuns the unique ids of the models that are not switched; null for all
-* @param listener gets what macros log and print
-*/
-synchronized Round compile(List<String> selection, Edits edits, Map<String, String> views, @Nullable Set<String> firstRuns, DbtListener listener, Step step) {
-write(edits);
-List<String> arguments = new ArrayList<>(List.of("compile"));
-if (project.invocation().isOn(Flag.FULL_REFRESH, false)) {
-arguments.add("--full-refresh");
-}
-arguments.addAll(selection);
-boolean storing = project.invocation().isOn(Flag.STORE_FAILURES, false);
-Map<String, String> variables = new HashMap<>(Map.of("DVT_STORE_FAILURES", String.valueOf(storing), "DVT_FIRST_RUNS",
-firstRuns == null ? "all" : firstRuns.stream().map(InputNames::key).collect(joining(","))));
-views.forEach((key, query) -> variables.put("DVT_INPUT_" + key, query));
-Set<String> compiled = new HashSet<>();
+    /**
+     * A model is switched if {@code is_incremental()} is true for it, and a test under {@code --store-failures}.
+     *
+     * @param selection dbt's flags
+     * @param views for inputs, by their {@link InputNames#key}
+     * @param firstRuns the unique ids of the models that are not switched; null for all
+     * @param listener gets what macros log and print
+     */
+    synchronized Round compile(
+            List<String> selection,
+            Edits edits,
+            Map<String, String> views,
+            @Nullable Set<String> firstRuns,
+            DbtListener listener,
+            Step step) {
+        write(edits);
+        List<String> arguments = new ArrayList<>(List.of("compile"));
+        if (project.invocation().isOn(Flag.FULL_REFRESH, false)) {
+            arguments.add("--full-refresh");
+        }
+        arguments.addAll(selection);
+        boolean storing = project.invocation().isOn(Flag.STORE_FAILURES, false);
+        Map<String, String> variables = new HashMap<>(Map.of(
+                "DVT_STORE_FAILURES",
+                String.valueOf(storing),
+                "DVT_FIRST_RUNS",
+                firstRuns == null
+                        ? "all"
+                        : firstRuns.stream().map(InputNames::key).collect(joining(","))));
+        views.forEach((key, query) -> variables.put("DVT_INPUT_" + key, query));
+        Set<String> compiled = new HashSet<>();
         Map<String, String> errors = new HashMap<>();
         LastError lastError = new LastError(event -> {
             if (event.name().equals("NodeFinished") && event.uniqueId() != null) {
@@ -156,45 +171,49 @@ Set<String> compiled = new HashSet<>();
         Map<String, String> sql = new HashMap<>();
         Set<String> impure = new HashSet<>();
         Map<String, String> failed = new HashMap<>();
-for (ManifestNode node : manifest.path("nodes").valueStream().map(ManifestNode::new).toList()) {
-boolean standIn = node.name().startsWith(HookStandIn.PREFIX);
-if (!standIn && !node.isFederated() && !node.is(Resource.TEST)) {
-continue;
-}
-Purity.Finding finding = purity.judge(node.id());
-if (!finding.pure()) {
-impure.add(node.id());
-}
-boolean switched = node.is(Resource.TEST) ? storing : firstRuns != null && !firstRuns.contains(node.id());
-boolean mayDiffer = finding.switchable() && (standIn || node.is(Resource.TEST) || ManifestNode.INCREMENTAL.contains(node.materialized()));
-for (boolean variant : mayDiffer ? List.of(switched) : List.of(false, true)) {
-String key = key(node.id(), variant);
-if (standIn && finding.usesAdapter()) {
-failed.put(key, "a hook queries the database or dispatches on its adapter, which would be DuckDB here; write it as plain SQL");
-} else if (compiled.contains(node.id())) {
-String code = compiledCode(node, artifacts);
-sql.put(key, standIn ? code : InputNames.redirectThis(code, node));
-} else if (errors.containsKey(node.id())) {
-failed.put(key, errors.get(node.id()));
-}
-}
-}
-return new Round(manifest.has("nodes"), sql, failed, impure, clean(lastError.text()));
-}
+        for (ManifestNode node :
+                manifest.path("nodes").valueStream().map(ManifestNode::new).toList()) {
+            boolean standIn = node.name().startsWith(HookStandIn.PREFIX);
+            if (!standIn && !node.isFederated() && !node.is(Resource.TEST)) {
+                continue;
+            }
+            Purity.Finding finding = purity.judge(node.id());
+            if (!finding.pure()) {
+                impure.add(node.id());
+            }
+            boolean switched = node.is(Resource.TEST) ? storing : firstRuns != null && !firstRuns.contains(node.id());
+            boolean mayDiffer = finding.switchable()
+                    && (standIn || node.is(Resource.TEST) || ManifestNode.INCREMENTAL.contains(node.materialized()));
+            for (boolean variant : mayDiffer ? List.of(switched) : List.of(false, true)) {
+                String key = key(node.id(), variant);
+                if (standIn && finding.usesAdapter()) {
+                    failed.put(
+                            key,
+                            "a hook queries the database or dispatches on its adapter, which would be DuckDB here; write it as plain SQL");
+                } else if (compiled.contains(node.id())) {
+                    String code = compiledCode(node, artifacts);
+                    sql.put(key, standIn ? code : InputNames.redirectThis(code, node));
+                } else if (errors.containsKey(node.id())) {
+                    failed.put(key, errors.get(node.id()));
+                }
+            }
+        }
+        return new Round(manifest.has("nodes"), sql, failed, impure, clean(lastError.text()));
+    }
 
-/** The unique id in a {@link #key}. */
-static String idOf(String key) {
-return key.endsWith("+") ? key.substring(0, key.length() - 1) : key;
-}
+    /** The unique id in a {@link #key}. */
+    static String idOf(String key) {
+        return key.endsWith("+") ? key.substring(0, key.length() - 1) : key;
+    }
 
-/** The manifest holds the code only if no node failed. */
+    /** The manifest holds the code only if no node failed. */
     private static String compiledCode(ManifestNode node, Path artifacts) {
         Path file = artifacts
                 .resolve("compiled")
                 .resolve(node.text("package_name"))
                 .resolve(node.text("original_file_path"))
-// A generic test has a file of its own, below a folder that is named after its YAML file.
-.resolve(node.json().has("test_metadata") ? node.text("path") : "");
+                // A generic test has a file of its own, below a folder that is named after its YAML file.
+                .resolve(node.json().has("test_metadata") ? node.text("path") : "");
         return node.json().hasNonNull("compiled_code") || !Files.isRegularFile(file)
                 ? node.text("compiled_code")
                 : Disk.readText(file);

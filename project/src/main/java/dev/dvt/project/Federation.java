@@ -1,14 +1,14 @@
 package dev.dvt.project;
 
-import dev.dvt.federation.names.Address;
-import dev.dvt.federation.model.Code;
 import com.fasterxml.jackson.annotation.JsonInclude;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.dvt.federation.connector.Scan;
+import dev.dvt.federation.model.Code;
 import dev.dvt.federation.model.Seed;
-import java.util.stream.Stream;
 import dev.dvt.federation.model.Traits;
+import dev.dvt.federation.names.Address;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How DVT runs a node, as far as the manifest tells.
@@ -20,14 +20,26 @@ import dev.dvt.federation.model.Traits;
  * @param limit a test's
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
-record Federation(boolean direct, Scan.Chunking chunking, Traits traits, @Nullable Boolean switched,
-        Seed.@Nullable Casing casing, @Nullable Address failuresAt, @Nullable Long limit) {
+record Federation(
+        boolean direct,
+        Scan.Chunking chunking,
+        Traits traits,
+        @Nullable Boolean switched,
+        Seed.@Nullable Casing casing,
+        @Nullable Address failuresAt,
+        @Nullable Long limit) {
     /** For a node that is refused, and for a unit test. */
-    static final Federation PLAIN = new Federation(true, Scan.Chunking.AUTOMATIC, Traits.of(new Code.Sql()), null, null, null, null);
+    static final Federation PLAIN =
+            new Federation(true, Scan.Chunking.AUTOMATIC, Traits.of(new Code.Sql()), null, null, null, null);
 
     /** Every hook, in the order in which {@link HookStandIn} renders them. */
     List<String> hooks() {
-        return Stream.of(traits.hooks().before(), traits.hooks().after(), traits.outerHooks().before(), traits.outerHooks().after())
-                .flatMap(List::stream).toList();
+        return Stream.of(
+                        traits.hooks().before(),
+                        traits.hooks().after(),
+                        traits.outerHooks().before(),
+                        traits.outerHooks().after())
+                .flatMap(List::stream)
+                .toList();
     }
 }

@@ -192,7 +192,8 @@ enum Flag {
     /** The variables that stand for the flag, the one that wins first. */
     List<String> variables() {
         return switch (this) {
-            case SELECT, MODELS, EXCLUDE, SELECTOR, VARS, THREADS, ALL, COLUMN_CASING, VERIFY, RECORD_TIMING_INFO -> List.of();
+            case SELECT, MODELS, EXCLUDE, SELECTOR, VARS, THREADS, ALL, COLUMN_CASING, VERIFY, RECORD_TIMING_INFO ->
+                List.of();
             case SHOW, OUTPUT, OUTPUT_KEYS, INLINE, INLINE_DIRECT, LIMIT, ARGS, SQL, PORT, SOURCE, CONNECTION ->
                 List.of();
             case COMPILE, EMPTY_CATALOG, STATIC, BROWSER, ADD_PACKAGE, LOCK, UPGRADE, CONFIG_DIR -> List.of();

@@ -1,20 +1,21 @@
 package dev.dvt.project;
 
-import dev.dvt.federation.names.Address;
-import dev.dvt.federation.error.DvtException;
-import dev.dvt.federation.connector.Engine;
+import static java.util.Objects.requireNonNull;
+
 import dev.dvt.connectors.Engines;
+import dev.dvt.federation.connector.Engine;
+import dev.dvt.federation.connector.Output;
+import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.names.Address;
+import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.store.Json;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import dev.dvt.federation.names.Naming;
 import java.util.Objects;
 import java.util.Optional;
-import dev.dvt.federation.connector.Output;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
+import java.util.regex.Matcher;
 
 /**
  * dbt renders a hook only when it runs it. So in DuckDB's mirror a node's hooks are the body of a model that stands in
@@ -31,23 +32,41 @@ record HookStandIn(Resource resource, String text) {
     static Optional<HookStandIn> of(Resource node, Project project) {
         Federation federation = node.federation();
         Address address = node.address();
-        if (federation == null || address == null || federation.hooks().stream().noneMatch(Templates::hasJinja)
+        if (federation == null
+                || address == null
+                || federation.hooks().stream().noneMatch(Templates::hasJinja)
                 || !project.profile().outputNames().contains(address.connection())) {
             return Optional.empty();
         }
         Output output = project.profile().output(address.connection());
         Map<String, String> target = new TreeMap<>(Map.of("type", output.type()));
         project.profile().schema(output.name()).ifPresent(schema -> target.put("schema", schema));
-        output.text("database", "dbname").ifPresent(database -> target.putAll(Map.of("database", database, "dbname", database)));
-        List.of("user", "host", "port").forEach(field -> output.text(field).ifPresent(value -> target.put(field, value)));
+        output.text("database", "dbname")
+                .ifPresent(database -> target.putAll(Map.of("database", database, "dbname", database)));
+        List.of("user", "host", "port")
+                .forEach(field -> output.text(field).ifPresent(value -> target.put(field, value)));
         String text = "{{ config(materialized='view', enabled=true, contract={'enforced': false}, database='dvt_this_"
-                + InputNames.key(node.id()) + "', schema=" + Json.write(Objects.requireNonNullElse(address.relation().schema(), "main"))
-                + ", alias=" + Json.write(address.relation().name()) + ") }}{% do dvt_stand_in(" + Json.write(node.id()) + ", "
+                + InputNames.key(node.id()) + "', schema="
+                + Json.write(Objects.requireNonNullElse(address.relation().schema(), "main"))
+                + ", alias=" + Json.write(address.relation().name()) + ") }}{% do dvt_stand_in(" + Json.write(node.id())
+                + ", "
                 + Json.write(target) + ") %}" + SEPARATOR + String.join(SEPARATOR, federation.hooks()) + SEPARATOR;
         String name = PREFIX + Naming.hash(text);
-        return Optional.of(new HookStandIn(new Resource("model." + project.name() + "." + name, Resource.MODEL, name,
-                MirrorFiles.MODEL_FOLDER + "/" + name + ".sql", "view", name, "fqn:" + name, node.parents(), null,
-                null, false, null), text));
+        return Optional.of(new HookStandIn(
+                new Resource(
+                        "model." + project.name() + "." + name,
+                        Resource.MODEL,
+                        name,
+                        MirrorFiles.MODEL_FOLDER + "/" + name + ".sql",
+                        "view",
+                        name,
+                        "fqn:" + name,
+                        node.parents(),
+                        null,
+                        null,
+                        false,
+                        null),
+                text));
     }
 
     /** By the unique id of the node that each stands in for. */
@@ -66,14 +85,18 @@ record HookStandIn(Resource resource, String text) {
         Address address = requireNonNull(node.address());
         Output output = profile.output(address.connection());
         Engine engine = Engines.require(output);
-        String database = Optional.ofNullable(address.relation().database()).or(() -> output.text("database", "dbname")).orElse("");
-        String sql = compiled
-                .replaceAll("\"" + DATABASE + "\"\\." + InputNames.QUOTED + "\\." + InputNames.QUOTED, Matcher.quoteReplacement(engine.sqlName(address.relation())))
+        String database = Optional.ofNullable(address.relation().database())
+                .or(() -> output.text("database", "dbname"))
+                .orElse("");
+        String sql = compiled.replaceAll(
+                        "\"" + DATABASE + "\"\\." + InputNames.QUOTED + "\\." + InputNames.QUOTED,
+                        Matcher.quoteReplacement(engine.sqlName(address.relation())))
                 .replaceAll(DATABASE, Matcher.quoteReplacement(database));
         sql = InputNames.rename(sql, digest, input -> {
             Address read = requireNonNull(input.address());
             if (!read.connection().equals(address.connection())) {
-                throw new DvtException(ErrorCode.FOREIGN_INPUT,
+                throw new DvtException(
+                        ErrorCode.FOREIGN_INPUT,
                         "Cannot run a hook on " + address.connection() + " that names a relation elsewhere: " + read,
                         "name only relations of the model's own target in its hooks");
             }

@@ -1,7 +1,5 @@
 package dev.dvt.project;
 
-import java.util.function.Function;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.dvt.federation.error.DvtException;
@@ -17,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -70,16 +69,20 @@ final class InputNames {
     }
 
     /** Puts another name in the place of each input's. */
-static String rename(String sql, Digest digest, Function<Resource, String> namer) {
-return INPUT.matcher(sql).replaceAll(found -> Matcher.quoteReplacement(digest.resources().values().stream()
-.filter(node -> key(node.id()).equals(found.group(3))).findFirst().map(namer).orElse(found.group())));
-}
+    static String rename(String sql, Digest digest, Function<Resource, String> namer) {
+        return INPUT.matcher(sql)
+                .replaceAll(found -> Matcher.quoteReplacement(digest.resources().values().stream()
+                        .filter(node -> key(node.id()).equals(found.group(3)))
+                        .findFirst()
+                        .map(namer)
+                        .orElse(found.group())));
+    }
 
-/** An input that only a comment names, as {@code -- depends_on} does, is not read. */
+    /** An input that only a comment names, as {@code -- depends_on} does, is not read. */
     static Bound bind(String sql, String reader, List<Resource> readable, Function<Resource, Address> placer) {
-Map<String, Resource> known = new HashMap<>();
-readable.forEach(input -> known.put(key(input.id()), input));
-String code = COMMENT_OR_TEXT
+        Map<String, Resource> known = new HashMap<>();
+        readable.forEach(input -> known.put(key(input.id()), input));
+        String code = COMMENT_OR_TEXT
                 .matcher(sql)
                 .replaceAll(found -> found.group(1) == null ? Matcher.quoteReplacement(found.group()) : " ");
         Map<String, Model.Input> inputs = new LinkedHashMap<>();
@@ -90,16 +93,11 @@ String code = COMMENT_OR_TEXT
             if (resource != null) {
                 inputs.putIfAbsent(
                         found.group(3),
-                        new Model.Input(
-                                resource.name(),
-                                found.group(2),
-                                table,
-                                placer.apply(resource)));
+                        new Model.Input(resource.name(), found.group(2), table, placer.apply(resource)));
             } else if (found.group(1) != null) {
                 throw new DvtException(
                         ErrorCode.COMPILE_FAILED,
-                        "Cannot tell when to build " + reader + ", only in DuckDB's dialect does it read: "
-                                + table,
+                        "Cannot tell when to build " + reader + ", only in DuckDB's dialect does it read: " + table,
                         "name that ref or source in a -- depends_on: comment, outside any condition");
             }
         }

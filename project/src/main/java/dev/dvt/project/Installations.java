@@ -68,16 +68,21 @@ final class Installations {
     }
 
     /** For a Python model: the user's active environment if it has DuckDB, and else one of DVT's with these packages. */
-Path python(List<String> packages, DbtListener listener, Step step) {
-return Stream.of("VIRTUAL_ENV", "CONDA_PREFIX").filter(environment::containsKey)
-.map(variable -> Path.of(environment.get(variable)))
-.filter(home -> Disk.list(home.resolve("lib")).stream().anyMatch(python -> Files.isDirectory(python.resolve("site-packages/duckdb"))))
-.map(home -> home.resolve("bin/python"))
-.findFirst()
-.orElseGet(() -> managed.find(packages).orElseGet(() -> managed.install(packages, listener, step)).executable().resolveSibling("python"));
-}
+    Path python(List<String> packages, DbtListener listener, Step step) {
+        return Stream.of("VIRTUAL_ENV", "CONDA_PREFIX")
+                .filter(environment::containsKey)
+                .map(variable -> Path.of(environment.get(variable)))
+                .filter(home -> Disk.list(home.resolve("lib")).stream()
+                        .anyMatch(python -> Files.isDirectory(python.resolve("site-packages/duckdb"))))
+                .map(home -> home.resolve("bin/python"))
+                .findFirst()
+                .orElseGet(() -> managed.find(packages)
+                        .orElseGet(() -> managed.install(packages, listener, step))
+                        .executable()
+                        .resolveSibling("python"));
+    }
 
-private Optional<Dbt> named() {
+    private Optional<Dbt> named() {
         String name = environment.getOrDefault(NAMED, "");
         if (name.isEmpty()) {
             return Optional.empty();

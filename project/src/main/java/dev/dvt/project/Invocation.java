@@ -213,7 +213,8 @@ public final class Invocation {
     /** A flag in force that federated models would ignore. */
     Optional<String> flagForDbtNodesOnly() {
         return values.keySet().stream()
-                .filter(flag -> (flag.use() == Flag.Use.DBT_NODES && flag != Flag.DEFER && flag != Flag.EMPTY) || flag == Flag.SHOW)
+                .filter(flag -> (flag.use() == Flag.Use.DBT_NODES && flag != Flag.DEFER && flag != Flag.EMPTY)
+                        || flag == Flag.SHOW)
                 .filter(flag -> flag.takesValue() || isOn(flag, false) != (flag == Flag.INTROSPECT))
                 .map(flag -> flag == Flag.INTROSPECT ? flag.negation() : flag.spelling())
                 .findFirst();
@@ -249,9 +250,9 @@ public final class Invocation {
         String expected = switch (flag) {
             case THREADS -> value.matches("[1-9]\\d{0,5}") ? "" : "a whole number from 1";
             case LIMIT -> value.matches("-?\\d{1,9}") ? "" : "a whole number";
-case COLUMN_CASING -> oneOf(value, List.of("snake", "source", "lower", "upper"));
-case VERIFY -> oneOf(value, List.of("count", "values"));
-case LOG_FORMAT -> oneOf(value, List.of("text", "debug", "json", "default"));
+            case COLUMN_CASING -> oneOf(value, List.of("snake", "source", "lower", "upper"));
+            case VERIFY -> oneOf(value, List.of("count", "values"));
+            case LOG_FORMAT -> oneOf(value, List.of("text", "debug", "json", "default"));
             case LOG_LEVEL, LOG_LEVEL_FILE -> oneOf(value, LOG_LEVELS);
             case INDIRECT_SELECTION -> oneOf(value, List.of("eager", "cautious", "buildable", "empty"));
             default -> flag.takesValue() || TRUE.contains(value) || FALSE.contains(value) ? "" : "true or false";

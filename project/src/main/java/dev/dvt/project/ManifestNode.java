@@ -71,15 +71,15 @@ record ManifestNode(JsonNode json) {
 
     boolean isFederated() {
         return is(Resource.MODEL) && (FEDERATED.contains(materialized()) || (isPython() && !isLeftToDbt()));
-}
+    }
 
-boolean isPython() {
-return text("language").equals("python");
-}
+    boolean isPython() {
+        return text("language").equals("python");
+    }
 
-boolean isLeftToDbt() {
-return settingText("federated").filter("false"::equalsIgnoreCase).isPresent();
-}
+    boolean isLeftToDbt() {
+        return settingText("federated").filter("false"::equalsIgnoreCase).isPresent();
+    }
 
     boolean isEphemeral() {
         return is(Resource.MODEL) && materialized().equals(Resource.EPHEMERAL);

@@ -27,9 +27,9 @@ final class MirrorFiles {
     static final String MODEL_FOLDER = "dvt_models";
 
     /** Among blanked files, stands for every test that a YAML file declares. */
-static final String ALL_TESTS = "*";
+    static final String ALL_TESTS = "*";
 
-/** Starts the new name of a user's macro that one of DVT's wraps. */
+    /** Starts the new name of a user's macro that one of DVT's wraps. */
     static final String OWN_PREFIX = "dvt_own_";
 
     /** Ends the schema of a node that lands on another output. */
@@ -69,13 +69,14 @@ static final String ALL_TESTS = "*";
     }
 
     /**
-* @param blanked files of standard nodes to leave out, and maybe {@link #ALL_TESTS}, as they fail in this dialect
-* @param added the text of more files
-*/
-    static Map<String, byte[]> forDuckDb(Snapshot snapshot, Profile profile, Set<String> blanked, Map<String, String> added) {
+     * @param blanked files of standard nodes to leave out, and maybe {@link #ALL_TESTS}, as they fail in this dialect
+     * @param added the text of more files
+     */
+    static Map<String, byte[]> forDuckDb(
+            Snapshot snapshot, Profile profile, Set<String> blanked, Map<String, String> added) {
         MirrorFiles mirror = new MirrorFiles(snapshot, profile);
         added.forEach(mirror::put);
-mirror.redirectInputs();
+        mirror.redirectInputs();
         mirror.edit(
                 Layout.FILE,
                 text -> Yamls.edit(text, MirrorFiles::forgiveWarnings) + text.substring(text.lastIndexOf("\n#")));
@@ -83,9 +84,10 @@ mirror.redirectInputs();
             blanked.stream()
                     .filter(key -> key.endsWith(".sql") && mirror.files.containsKey(key))
                     .forEach(key -> mirror.put(key, "select 1"));
-            }
-if (blanked.contains(ALL_TESTS)) {
-mirror.editAll(Set.of("yml", "yaml"), SchemaFiles::removeTests); }
+        }
+        if (blanked.contains(ALL_TESTS)) {
+            mirror.editAll(Set.of("yml", "yaml"), SchemaFiles::removeTests);
+        }
         return mirror.files;
     }
 
@@ -142,7 +144,11 @@ mirror.editAll(Set.of("yml", "yaml"), SchemaFiles::removeTests); }
 
     /** Goes beneath a user's own macro of the same name, which keeps its say. */
     private void redirectInputs() {
-        editAll(Set.of("sql"), text -> BUILTIN.matcher(text).replaceAll("dvt_$1$2").replaceAll("\\bdbt\\.(is_incremental|should_store_failures)\\b", "dvt_$1"));
+        editAll(
+                Set.of("sql"),
+                text -> BUILTIN.matcher(text)
+                        .replaceAll("dvt_$1$2")
+                        .replaceAll("\\bdbt\\.(is_incremental|should_store_failures)\\b", "dvt_$1"));
         StringBuilder macros = new StringBuilder(Disk.resource("inputs.sql") + Disk.resource("switches.sql"));
         for (String name : List.of("ref", "source", "is_incremental", "should_store_failures", "get_fixture_sql")) {
             Pattern definition = Pattern.compile("\\{%[-+]?\\s*macro\\s+" + name + "\\s*\\(");

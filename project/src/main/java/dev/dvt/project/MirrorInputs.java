@@ -1,10 +1,10 @@
 package dev.dvt.project;
 
-import dev.dvt.federation.names.Address;
 import dev.dvt.federation.connector.Answer;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.model.Model;
+import dev.dvt.federation.names.Address;
 
 /**
  * What the dbt side asks of the engines. A model whose SQL is pure needs none of it. Each method throws DvtException

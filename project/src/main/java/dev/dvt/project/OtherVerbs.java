@@ -1,18 +1,17 @@
 package dev.dvt.project;
 
-import dev.dvt.federation.names.Address;
-import java.util.Optional;
-import dev.dvt.federation.model.Recipe;
-
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.model.Recipe;
+import dev.dvt.federation.names.Address;
 import dev.dvt.federation.store.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** The verbs that read the project and build no node. Each gives an exit code. */
@@ -26,49 +25,65 @@ record OtherVerbs(Workspace workspace, MirrorInputs inputs, DbtListener listener
             return handOver(true);
         }
         if (invocation.value(Flag.INLINE_DIRECT).isPresent()) {
-return handOver(true);
-}
-Selection selection = new Selector(workspace, listener, step).select();
-Preview preview = new Preview(workspace, selection, inputs, listener, step);
-Optional<String> inline = invocation.value(Flag.INLINE);
-if (inline.isPresent()) {
-return preview.inline(inline.get()) ? 0 : handOver(true);
-}
-return switch (invocation.verb()) {
-case "compile" -> compile(selection);
-case "show" -> show(selection, preview);
-case "source" -> selection.nodes().stream().anyMatch(Resource::foreign) ? new Freshness(workspace, selection, inputs, listener, step).execute() : handOver(true);
-default -> handOverIfReachable(selection);
-};
-}
+            return handOver(true);
+        }
+        Selection selection = new Selector(workspace, listener, step).select();
+        Preview preview = new Preview(workspace, selection, inputs, listener, step);
+        Optional<String> inline = invocation.value(Flag.INLINE);
+        if (inline.isPresent()) {
+            return preview.inline(inline.get()) ? 0 : handOver(true);
+        }
+        return switch (invocation.verb()) {
+            case "compile" -> compile(selection);
+            case "show" -> show(selection, preview);
+            case "source" ->
+                selection.nodes().stream().anyMatch(Resource::foreign)
+                        ? new Freshness(workspace, selection, inputs, listener, step).execute()
+                        : handOver(true);
+            default -> handOverIfReachable(selection);
+        };
+    }
 
-/** As dbt does, it shows only the nodes that the selection names, if it names any. */
-private int show(Selection selection, Preview preview) {
-List<String> terms = workspace.project().invocation().selectedTerms();
-List<Resource> named = selection.nodes().stream().filter(node -> terms.contains(node.name())).toList();
-List<Resource> shown = named.isEmpty() ? selection.nodes() : named;
-if (terms.isEmpty() || shown.stream().noneMatch(Resource::federated)) {
-shown.forEach(Resource::throwIfRefused);
-return handOver(true);
-}
-shown.stream().filter(Resource::federated).forEach(preview::node);
-int exitCode = 0;
-for (Resource node : shown.stream().filter(each -> !each.federated()).toList()) {
-node.throwIfRefused();
-List<String> arguments = new ArrayList<>(List.of("show", "--indirect-selection", "empty", "--select", node.name()));
-arguments.addAll(workspace.project().invocation().arguments(Flag.Use.VERB, Flag.Use.DBT_NODES));
-exitCode = Math.max(exitCode, workspace.target(listener, step).runInMirror(arguments, Map.of(), listener, step).exitCode());
-}
-return exitCode;
-}
+    /** As dbt does, it shows only the nodes that the selection names, if it names any. */
+    private int show(Selection selection, Preview preview) {
+        List<String> terms = workspace.project().invocation().selectedTerms();
+        List<Resource> named = selection.nodes().stream()
+                .filter(node -> terms.contains(node.name()))
+                .toList();
+        List<Resource> shown = named.isEmpty() ? selection.nodes() : named;
+        if (terms.isEmpty() || shown.stream().noneMatch(Resource::federated)) {
+            shown.forEach(Resource::throwIfRefused);
+            return handOver(true);
+        }
+        shown.stream().filter(Resource::federated).forEach(preview::node);
+        int exitCode = 0;
+        for (Resource node : shown.stream().filter(each -> !each.federated()).toList()) {
+            node.throwIfRefused();
+            List<String> arguments =
+                    new ArrayList<>(List.of("show", "--indirect-selection", "empty", "--select", node.name()));
+            arguments.addAll(workspace.project().invocation().arguments(Flag.Use.VERB, Flag.Use.DBT_NODES));
+            exitCode = Math.max(
+                    exitCode,
+                    workspace
+                            .target(listener, step)
+                            .runInMirror(arguments, Map.of(), listener, step)
+                            .exitCode());
+        }
+        return exitCode;
+    }
 
-/** On the default target dbt can clone or describe a table that DVT has landed. */
-private int handOverIfReachable(Selection selection) {
-Invocation invocation = workspace.project().invocation();
-for (Resource node : selection.nodes()) {
+    /** On the default target dbt can clone or describe a table that DVT has landed. */
+    private int handOverIfReachable(Selection selection) {
+        Invocation invocation = workspace.project().invocation();
+        for (Resource node : selection.nodes()) {
             Address address = node.address();
-boolean elsewhere = address != null && !address.connection().equals(workspace.project().profile().defaultName());
-if (elsewhere || (node.foreign() && !node.ephemeral() && !invocation.verb().equals("clone"))) {
+            boolean elsewhere = address != null
+                    && !address.connection()
+                            .equals(workspace.project().profile().defaultName());
+            if (elsewhere
+                    || (node.foreign()
+                            && !node.ephemeral()
+                            && !invocation.verb().equals("clone"))) {
                 throw unsupported(
                         String.join(" ", invocation.command()),
                         "on a node beyond the default target: " + node.name(),
@@ -105,10 +120,10 @@ if (elsewhere || (node.foreign() && !node.ephemeral() && !invocation.verb().equa
                 listener.on(event);
             }
         };
-        List<NodeResult> all =
-                new ArrayList<>(new Batches(workspace, selection.digest(), results, inputs).run(standard, problemsOnly, step));
+        List<NodeResult> all = new ArrayList<>(
+                new Batches(workspace, selection.digest(), results, inputs).run(standard, problemsOnly, step));
         Assembler assembler = new Assembler(workspace, selection, inputs, listener);
-selection.federated().forEach(model -> all.add(compile(assembler, model)));
+        selection.federated().forEach(model -> all.add(compile(assembler, model)));
         results.write(all, Duration.between(started, Instant.now()), true);
         List<String> named = workspace.project().invocation().selectedTerms();
         for (NodeResult result : all) {
@@ -125,7 +140,7 @@ selection.federated().forEach(model -> all.add(compile(assembler, model)));
         String error = null;
         try {
             Recipe recipe = assembler.recipe(model.id(), step);
-recipe.compile(recipe.extendsTable().filter(inputs::exists).isPresent());
+            recipe.compile(recipe.extendsTable().filter(inputs::exists).isPresent());
         } catch (DvtException failure) {
             step.throwIfCancelled();
             error = "Error " + failure.code().id() + " in model " + model.name() + " (" + model.file() + ")\n  "

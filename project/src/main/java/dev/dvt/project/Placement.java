@@ -31,20 +31,22 @@ record Placement(Profile profile) {
     }
 
     /** A CSV seed stays dbt's if it says so, if it sets dbt's quote_columns, or if DVT has no connector for its target. */
-boolean loadsSeed(ManifestNode seed, boolean isCsv) {
-if (!isCsv || (isForeign(seed) && !seed.isLeftToDbt())) {
-return true;
-}
-return !seed.isLeftToDbt() && Engines.find(profile.defaultOutput().type()).isPresent()
-&& (seed.setting("quote_columns").isEmpty() || seed.setting("column_casing").isPresent());
-}
+    boolean loadsSeed(ManifestNode seed, boolean isCsv) {
+        if (!isCsv || (isForeign(seed) && !seed.isLeftToDbt())) {
+            return true;
+        }
+        return !seed.isLeftToDbt()
+                && Engines.find(profile.defaultOutput().type()).isPresent()
+                && (seed.setting("quote_columns").isEmpty()
+                        || seed.setting("column_casing").isPresent());
+    }
 
-/** As in dbt, on the default target, wherever the rows came from. */
-Address ofFailures(ManifestNode test) {
-return new Address(profile.defaultName(), onDefaultTarget(test, test.text("alias")));
-}
+    /** As in dbt, on the default target, wherever the rows came from. */
+    Address ofFailures(ManifestNode test) {
+        return new Address(profile.defaultName(), onDefaultTarget(test, test.text("alias")));
+    }
 
-/** Refuses an output that the profile lacks, and a source whose misspelt key would put it on the default target. */
+    /** Refuses an output that the profile lacks, and a source whose misspelt key would put it on the default target. */
     void requireKnown(ManifestNode node) {
         String connection = connection(node);
         if (!profile.outputNames().contains(connection)) {
@@ -63,7 +65,9 @@ return new Address(profile.defaultName(), onDefaultTarget(test, test.text("alias
         requireKnown(node);
         String connection = connection(node);
         String name = node.text(node.is(Resource.SOURCE) ? "identifier" : "alias");
-        String format = node.isFederated() || node.is(Resource.SEED) ? node.settingText("format").orElse(null) : null;
+        String format = node.isFederated() || node.is(Resource.SEED)
+                ? node.settingText("format").orElse(null)
+                : null;
         if (!isForeign(node)) {
             return new Address(connection, onDefaultTarget(node, name), format);
         }

@@ -1,14 +1,11 @@
 package dev.dvt.project;
 
-import dev.dvt.federation.model.Recipe;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dvt.connectors.Engines;
 import dev.dvt.federation.connector.Output;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
-import dev.dvt.federation.error.ErrorCode;
-import dev.dvt.federation.model.Model;
+import dev.dvt.federation.model.Recipe;
 import dev.dvt.federation.store.Json;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -57,7 +54,8 @@ public final class PreparedRun implements AutoCloseable {
                 selection.nodes().stream().filter(node -> !node.ephemeral()).toList();
         return new PreparedRun(
                 workspace,
-                new Selected(!builtEarlier.isEmpty() || built.stream().anyMatch(Resource::testsFederatedSql),
+                new Selected(
+                        !builtEarlier.isEmpty() || built.stream().anyMatch(Resource::testsFederatedSql),
                         Ordering.of(digest, built, invocation.verb().equals("build")),
                         new Assembler(workspace, selection, inputs, listener),
                         new Batches(workspace, digest, new RunResults(runId, workspace, digest), inputs)));
@@ -132,11 +130,11 @@ public final class PreparedRun implements AutoCloseable {
     /**
      * Compile it once the model's parents are built, and expect failures for this model alone. Pure SQL comes from the cache; otherwise callers that wait together
      * share one dbt process.
-     
+     *
      */
     public Recipe recipe(String uniqueId, Step step) {
-return Objects.requireNonNull(selected).assembler().recipe(uniqueId, step);
-}
+        return Objects.requireNonNull(selected).assembler().recipe(uniqueId, step);
+    }
 
     /**
      * Runs the nodes in one dbt process, which orders them and skips the descendants of a failure.

@@ -255,8 +255,10 @@ public final class Project {
         };
     }
 
-/** The file of a seed, from its key in the snapshot. */
-public Path seedFile(String key) {
-return key.startsWith(Snapshot.PACKAGES + "/") ? layout.packagesDirectory().resolve(key.substring(Snapshot.PACKAGES.length() + 1)) : directory().resolve(key);
-}
+    /** The file of a seed, from its key in the snapshot. */
+    public Path seedFile(String key) {
+        return key.startsWith(Snapshot.PACKAGES + "/")
+                ? layout.packagesDirectory().resolve(key.substring(Snapshot.PACKAGES.length() + 1))
+                : directory().resolve(key);
+    }
 }

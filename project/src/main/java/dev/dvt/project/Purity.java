@@ -1,7 +1,5 @@
 package dev.dvt.project;
 
-import java.util.regex.Pattern;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -11,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * Whether a model compiles to the same SQL for as long as the project's files, vars and environment stay the same. It
@@ -39,19 +38,19 @@ final class Purity {
                     words("name alias schema database unique_id package_name path original_file_path fqn tags config"));
 
     /** DVT's own, which ask only what DVT tells them, and the macros of dbt that they replace. */
-private static final Set<String> TRUSTED_MACROS = words("macro.dbt.is_incremental macro.dbt.should_store_failures"
-+ " dvt_ref dvt_source dvt_input dvt_is_incremental dvt_should_store_failures dvt_stand_in");
+    private static final Set<String> TRUSTED_MACROS = words("macro.dbt.is_incremental macro.dbt.should_store_failures"
+            + " dvt_ref dvt_source dvt_input dvt_is_incremental dvt_should_store_failures dvt_stand_in");
 
-/** dbt evaluates a test's argument that starts with one of these calls. */
-private static final Pattern CALL = Pattern.compile("(?s)\\s*(env_var|ref|var|source|doc)\\s*\\(.*");
+    /** dbt evaluates a test's argument that starts with one of these calls. */
+    private static final Pattern CALL = Pattern.compile("(?s)\\s*(env_var|ref|var|source|doc)\\s*\\(.*");
 
-/**
-* @param switchable whether it asks {@code is_incremental} or {@code should_store_failures}
-* @param usesAdapter whether it queries, or dispatches on the dialect
-*/
-record Finding(boolean pure, boolean switchable, boolean usesAdapter) {}
+    /**
+     * @param switchable whether it asks {@code is_incremental} or {@code should_store_failures}
+     * @param usesAdapter whether it queries, or dispatches on the dialect
+     */
+    record Finding(boolean pure, boolean switchable, boolean usesAdapter) {}
 
-private final JsonNode nodes;
+    private final JsonNode nodes;
     private final Set<String> packages = new HashSet<>(Set.of("dbt"));
     private final Map<String, List<String>> macros = new HashMap<>();
     private final Map<String, List<String>> templatedVars = new HashMap<>();
@@ -72,27 +71,30 @@ private final JsonNode nodes;
     }
 
     Finding judge(String id) {
-Deque<String> texts = new ArrayDeque<>();
-addCode(id, texts, new HashSet<>());
-Set<String> seen = new HashSet<>();
-Set<String> used = new HashSet<>();
-boolean pure = true;
-while (!texts.isEmpty()) {
-String text = texts.pop();
-if (seen.add(text)) {
-JinjaNames names = parsed.computeIfAbsent(text, JinjaNames::of);
-names.uses().forEach(use -> used.add(use.name()));
-pure &= isAllowed(names, texts);
-}
-}
-// What is impure may reach a macro by a name that it works out.
-return new Finding(pure, !pure || used.stream().anyMatch(name -> name.matches("(dvt_)?(is_incremental|should_store_failures)")), used.contains("adapter"));
-}
+        Deque<String> texts = new ArrayDeque<>();
+        addCode(id, texts, new HashSet<>());
+        Set<String> seen = new HashSet<>();
+        Set<String> used = new HashSet<>();
+        boolean pure = true;
+        while (!texts.isEmpty()) {
+            String text = texts.pop();
+            if (seen.add(text)) {
+                JinjaNames names = parsed.computeIfAbsent(text, JinjaNames::of);
+                names.uses().forEach(use -> used.add(use.name()));
+                pure &= isAllowed(names, texts);
+            }
+        }
+        // What is impure may reach a macro by a name that it works out.
+        return new Finding(
+                pure,
+                !pure || used.stream().anyMatch(name -> name.matches("(dvt_)?(is_incremental|should_store_failures)")),
+                used.contains("adapter"));
+    }
 
-private void addCode(String id, Deque<String> texts, Set<String> reached) {
+    private void addCode(String id, Deque<String> texts, Set<String> reached) {
         ManifestNode node = new ManifestNode(nodes.path(id));
         texts.add(node.text("raw_code"));
-addArguments(node.json().at("/test_metadata/kwargs"), texts);
+        addArguments(node.json().at("/test_metadata/kwargs"), texts);
         for (String parent : node.parents()) {
             if (new ManifestNode(nodes.path(parent)).isEphemeral() && reached.add(parent)) {
                 addCode(parent, texts, reached);
@@ -101,15 +103,16 @@ addArguments(node.json().at("/test_metadata/kwargs"), texts);
     }
 
     private static void addArguments(JsonNode value, Deque<String> texts) {
-if (value.isTextual()) {
-texts.add(CALL.matcher(value.asText()).matches() ? "{{ " + value.asText() + " }}" : value.asText());
-}
-value.forEach(part -> addArguments(part, texts));
-}
+        if (value.isTextual()) {
+            texts.add(CALL.matcher(value.asText()).matches() ? "{{ " + value.asText() + " }}" : value.asText());
+        }
+        value.forEach(part -> addArguments(part, texts));
+    }
 
-/** @param further takes the macros and vars that the Jinja may reach, in whichever package */
+    /** @param further takes the macros and vars that the Jinja may reach, in whichever package */
     private boolean isAllowed(JinjaNames names, Deque<String> further) {
-        boolean allowed = !names.filters().contains("random") && !names.filters().contains("attr");
+        boolean allowed =
+                !names.filters().contains("random") && !names.filters().contains("attr");
         for (JinjaNames.Use use : names.uses()) {
             String name = use.name();
             allowed &= isAllowed(use, names.locals().contains(name));
@@ -127,10 +130,10 @@ value.forEach(part -> addArguments(part, texts));
                         further.addAll(values);
                     }
                 });
-}
-}
-return allowed;
-}
+            }
+        }
+        return allowed;
+    }
 
     private boolean isAllowed(JinjaNames.Use use, boolean isLocal) {
         String name = use.name();

@@ -57,7 +57,7 @@ final class PythonEnvironments {
             command.addAll(List.of("--python", directory.toString(), "--override", "overrides.txt"));
             // The adapter comes first, so that its newest release decides the version of dbt.
             command.add("--");
-command.addAll(requirements);
+            command.addAll(requirements);
             command.add(DBT_CORE);
             run(command, folder, variables, step);
         }));

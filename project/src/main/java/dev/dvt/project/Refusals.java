@@ -1,10 +1,10 @@
 package dev.dvt.project;
 
-import dev.dvt.federation.error.DvtException;
 import dev.dvt.connectors.Engines;
+import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
-import java.util.List;
 import dev.dvt.federation.names.Naming;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -34,43 +34,63 @@ record Refusals(Placement placement) {
                     checkStandard(node, inputs);
                 }
             }
-            case Resource.TEST -> foreign(inputs).ifPresent(_ -> {
-                refuseSetting(node, "store_failures_as: view", node.settingText("store_failures_as").orElse("").equals("view"));
-                requireConnectors(node, inputs);
-            });
+            case Resource.TEST ->
+                foreign(inputs).ifPresent(_ -> {
+                    refuseSetting(
+                            node,
+                            "store_failures_as: view",
+                            node.settingText("store_failures_as").orElse("").equals("view"));
+                    requireConnectors(node, inputs);
+                });
             case "function" -> checkStandard(node, inputs);
             default -> {}
         }
     }
 
     private void checkStandard(ManifestNode node, List<ManifestNode> inputs) {
-        String fix = node.is("snapshot") ? "land the rows on the default target with an f_table model, and snapshot that"
-                : node.is(Resource.SEED) || node.isPython() ? "remove federated: false"
-                : "write materialized='" + (node.materialized().equals("incremental") ? "f_incremental" : "f_table") + "'";
+        String fix = node.is("snapshot")
+                ? "land the rows on the default target with an f_table model, and snapshot that"
+                : node.is(Resource.SEED) || node.isPython()
+                        ? "remove federated: false"
+                        : "write materialized='"
+                                + (node.materialized().equals("incremental") ? "f_incremental" : "f_table") + "'";
         if (placement.isForeign(node)) {
-            throw new DvtException(ErrorCode.FOREIGN_TARGET,
+            throw new DvtException(
+                    ErrorCode.FOREIGN_TARGET,
                     "Cannot build " + node.describe() + ", dbt would ignore its target: " + placement.connection(node),
                     fix + ", or remove target");
         }
         foreign(inputs).ifPresent(input -> {
-            throw new DvtException(ErrorCode.FOREIGN_INPUT,
-                    "Cannot build " + node.describe() + ", dbt sees only the default target and it reads: " + input, fix);
+            throw new DvtException(
+                    ErrorCode.FOREIGN_INPUT,
+                    "Cannot build " + node.describe() + ", dbt sees only the default target and it reads: " + input,
+                    fix);
         });
         if (node.is(Resource.SEED) && node.setting("column_casing").isPresent()) {
-            throw ConfigKeys.invalid(node, "dbt loads this seed and would ignore: column_casing", "remove column_casing, or federated: false");
+            throw ConfigKeys.invalid(
+                    node,
+                    "dbt loads this seed and would ignore: column_casing",
+                    "remove column_casing, or federated: false");
         }
     }
 
     private void checkFederated(ManifestNode node, List<ManifestNode> inputs) {
-        if (node.isPython() && !node.materialized().equals("table") && !ManifestNode.TABLE.contains(node.materialized())) {
-            throw new DvtException(ErrorCode.NOT_SUPPORTED,
+        if (node.isPython()
+                && !node.materialized().equals("table")
+                && !ManifestNode.TABLE.contains(node.materialized())) {
+            throw new DvtException(
+                    ErrorCode.NOT_SUPPORTED,
                     "Cannot run " + node.describe() + ", a Python model is a table and not: " + node.materialized(),
                     "write materialized='table' and add to it with an f_incremental model, or set federated=False to leave it to dbt");
         }
         if (!ConfigKeys.truth(node, "federated")) {
-            throw ConfigKeys.invalid(node, "federated: false leaves to dbt what only DVT can build: " + node.materialized(), "remove federated");
+            throw ConfigKeys.invalid(
+                    node,
+                    "federated: false leaves to dbt what only DVT can build: " + node.materialized(),
+                    "remove federated");
         }
-        UNSUPPORTED_KEYS.forEach(key -> refuseSetting(node, key, node.setting(key).isPresent()));
+        UNSUPPORTED_KEYS.forEach(
+                key -> refuseSetting(node, key, node.setting(key).isPresent()));
         refuseSetting(node, "on_error", node.settingText("on_error").orElse("").equals("continue"));
         requireConnectors(node, Stream.concat(Stream.of(node), inputs.stream()).toList());
     }
@@ -80,20 +100,25 @@ record Refusals(Placement placement) {
             if (node.isRelation()) {
                 Naming.requirePlain(placement.address(node).relation().name());
             }
-            relations.forEach(relation -> Engines.require(placement.profile().output(placement.address(relation).connection())));
+            relations.forEach(relation -> Engines.require(
+                    placement.profile().output(placement.address(relation).connection())));
         } catch (DvtException refusal) {
             throw new DvtException(refusal.code(), refusal.getMessage() + ", in " + node.describe(), refusal.hint());
         }
     }
 
     private Optional<String> foreign(List<ManifestNode> inputs) {
-        return inputs.stream().filter(placement::isForeign)
-                .map(input -> input.type() + " " + input.name() + " on " + placement.connection(input)).findFirst();
+        return inputs.stream()
+                .filter(placement::isForeign)
+                .map(input -> input.type() + " " + input.name() + " on " + placement.connection(input))
+                .findFirst();
     }
 
     private static void refuseSetting(ManifestNode node, String key, boolean isSet) {
         if (isSet) {
-            throw new DvtException(ErrorCode.NOT_SUPPORTED, "Cannot run " + node.describe() + ", DVT does not support: " + key,
+            throw new DvtException(
+                    ErrorCode.NOT_SUPPORTED,
+                    "Cannot run " + node.describe() + ", DVT does not support: " + key,
                     "remove " + key + " from the node or its folder");
         }
     }

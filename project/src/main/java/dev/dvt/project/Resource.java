@@ -1,7 +1,6 @@
 package dev.dvt.project;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.dvt.federation.connector.Scan;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Address;
@@ -37,23 +36,21 @@ record Resource(
     static final String MODEL = "model";
     static final String SOURCE = "source";
     static final String SEED = "seed";
-static final String TEST = "test";
+    static final String TEST = "test";
     static final String UNIT_TEST = "unit_test";
     static final String EPHEMERAL = "ephemeral";
-
-    
 
     record Refusal(ErrorCode code, String message, String hint) {}
 
     /** Whether it has a workflow of its own. A test has one only if dbt cannot reach what it reads. */
-boolean federated() {
-return federation != null && !type.equals(UNIT_TEST) && (foreign || !type.equals(TEST));
-}
+    boolean federated() {
+        return federation != null && !type.equals(UNIT_TEST) && (foreign || !type.equals(TEST));
+    }
 
-/** Whether dbt runs it, but in DuckDB's dialect. */
-boolean testsFederatedSql() {
-return federation != null && type.equals(UNIT_TEST);
-}
+    /** Whether dbt runs it, but in DuckDB's dialect. */
+    boolean testsFederatedSql() {
+        return federation != null && type.equals(UNIT_TEST);
+    }
 
     boolean ephemeral() {
         return type.equals(MODEL) && materialized.equals(EPHEMERAL);

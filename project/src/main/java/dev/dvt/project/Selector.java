@@ -1,7 +1,5 @@
 package dev.dvt.project;
 
-import java.util.Collection;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,6 +10,7 @@ import dev.dvt.federation.error.ErrorCode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,8 +43,10 @@ record Selector(Workspace workspace, DbtListener listener, Step step) {
         }
 
         Step guessing = new Step();
-        Collection<HookStandIn> standIns = last.map(digest -> HookStandIn.all(digest, workspace.project()).values()).orElse(List.of());
-DuckDialect.Edits edits = DuckDialect.Edits.of(cache.blanked(), standIns);
+        Collection<HookStandIn> standIns = last.map(
+                        digest -> HookStandIn.all(digest, workspace.project()).values())
+                .orElse(List.of());
+        DuckDialect.Edits edits = DuckDialect.Edits.of(cache.blanked(), standIns);
         CompletableFuture<Optional<DuckDialect.Round>> guess =
                 current.filter(this::isAllCompiled).isPresent()
                         ? CompletableFuture.completedFuture(Optional.empty())
@@ -67,17 +68,17 @@ DuckDialect.Edits edits = DuckDialect.Edits.of(cache.blanked(), standIns);
 
             Map<String, String> errors = new HashMap<>();
             if (nodes.stream().anyMatch(node -> node.federated() && !node.type().equals(Resource.SEED))) {
-DuckDialect.Edits due = workspace.edits(digest);
-guess.join().filter(_ -> edits.blanked().equals(due.blanked())).ifPresent(round -> {
-cache.store(round);
-errors.putAll(round.errors());
-errors.keySet().removeIf(failed -> round.impure().contains(DuckDialect.idOf(failed)));
-if (!round.parsed() && edits.equals(due)) {
-workspace.isolate(digest);
-}
-});
-}
-step.throwIfCancelled();
+                DuckDialect.Edits due = workspace.edits(digest);
+                guess.join().filter(_ -> edits.blanked().equals(due.blanked())).ifPresent(round -> {
+                    cache.store(round);
+                    errors.putAll(round.errors());
+                    errors.keySet().removeIf(failed -> round.impure().contains(DuckDialect.idOf(failed)));
+                    if (!round.parsed() && edits.equals(due)) {
+                        workspace.isolate(digest);
+                    }
+                });
+            }
+            step.throwIfCancelled();
             return new Selection(digest, nodes, errors);
         } finally {
             guessing.cancel();
@@ -122,11 +123,14 @@ step.throwIfCancelled();
     }
 
     /** Only a guess: whatever it misses is compiled at its turn. */
-    private Optional<DuckDialect.Round> compileAhead(Optional<Digest> last, Collection<HookStandIn> standIns, DuckDialect.Edits edits, Step guessing) {
+    private Optional<DuckDialect.Round> compileAhead(
+            Optional<Digest> last, Collection<HookStandIn> standIns, DuckDialect.Edits edits, Step guessing) {
         Invocation invocation = workspace.project().invocation();
-List<String> terms = invocation.selectedTerms();
+        List<String> terms = invocation.selectedTerms();
         if (!List.of("run", "build", "compile")
-                .contains(workspace.project().invocation().verb()) || !TextScan.mentionsFederation(workspace.snapshot())) { return Optional.empty();
+                        .contains(workspace.project().invocation().verb())
+                || !TextScan.mentionsFederation(workspace.snapshot())) {
+            return Optional.empty();
         }
         List<String> scopes = terms.isEmpty() || terms.stream().anyMatch(EmptySelection::comparesWithState)
                 ? List.of("")
@@ -134,23 +138,26 @@ List<String> terms = invocation.selectedTerms();
         List<String> selection = new ArrayList<>(List.of("--select"));
         for (String scope : scopes) {
             for (String materialized : ManifestNode.FEDERATED) {
-selection.add(scope + "config.materialized:" + materialized);
-selection.add(scope + "config.meta.materialized:" + materialized);
-if (scope.isEmpty() && invocation.verb().equals("build")) {
-selection.add("config.materialized:" + materialized + "+1,resource_type:test");
-}
-}
-}
-selection.add("path:" + MirrorFiles.MODEL_FOLDER);
-Set<String> impure = workspace.cache().impure();
-Stream.concat(last.stream().flatMap(digest -> digest.resources().values().stream()), standIns.stream().map(HookStandIn::resource))
-.filter(node -> impure.contains(node.id()))
-.forEach(node -> selection.addAll(List.of("--exclude", node.selector())));
-// A project that has been seen before has probably been built before.
-Set<String> firstRuns = last.isPresent() && !invocation.isOn(Flag.FULL_REFRESH, false) ? Set.of() : null;
-try {
-return Optional.of(workspace.duckDialect().compile(selection, edits, Map.of(), firstRuns, _ -> {}, guessing));
-} catch (DvtException failure) {
+                selection.add(scope + "config.materialized:" + materialized);
+                selection.add(scope + "config.meta.materialized:" + materialized);
+                if (scope.isEmpty() && invocation.verb().equals("build")) {
+                    selection.add("config.materialized:" + materialized + "+1,resource_type:test");
+                }
+            }
+        }
+        selection.add("path:" + MirrorFiles.MODEL_FOLDER);
+        Set<String> impure = workspace.cache().impure();
+        Stream.concat(
+                        last.stream().flatMap(digest -> digest.resources().values().stream()),
+                        standIns.stream().map(HookStandIn::resource))
+                .filter(node -> impure.contains(node.id()))
+                .forEach(node -> selection.addAll(List.of("--exclude", node.selector())));
+        // A project that has been seen before has probably been built before.
+        Set<String> firstRuns = last.isPresent() && !invocation.isOn(Flag.FULL_REFRESH, false) ? Set.of() : null;
+        try {
+            return Optional.of(
+                    workspace.duckDialect().compile(selection, edits, Map.of(), firstRuns, _ -> {}, guessing));
+        } catch (DvtException failure) {
             LoggerFactory.getLogger(Selector.class).debug("Cannot compile ahead", failure);
             return Optional.empty();
         }
@@ -160,7 +167,11 @@ return Optional.of(workspace.duckDialect().compile(selection, edits, Map.of(), f
         Set<String> impure = workspace.cache().impure();
         return digest.resources().values().stream()
                 .filter(node -> node.federated() && node.type().equals(Resource.MODEL) && !impure.contains(node.id()))
-.allMatch(node -> Stream.of(false, true).anyMatch(switched -> workspace.cache().sql(DuckDialect.key(node.id(), switched)).isPresent()));
+                .allMatch(node -> Stream.of(false, true)
+                        .anyMatch(switched -> workspace
+                                .cache()
+                                .sql(DuckDialect.key(node.id(), switched))
+                                .isPresent()));
     }
 
     private List<Resource> forVerb(Digest digest, List<String> ids) {

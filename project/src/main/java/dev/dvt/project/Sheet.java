@@ -1,14 +1,13 @@
 package dev.dvt.project;
 
-import dev.dvt.federation.error.DvtException;
-import dev.dvt.federation.error.ErrorCode;
-
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import de.siegmar.fastcsv.writer.QuoteStrategies;
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.store.Json;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -37,7 +36,8 @@ public record Sheet(List<String> columns, List<List<@Nullable String>> rows) {
             return Stream.of(allowed)
                     .filter(format -> format.name().equalsIgnoreCase(name))
                     .findFirst()
-                    .orElseThrow(() -> new DvtException(ErrorCode.USAGE,
+                    .orElseThrow(() -> new DvtException(
+                            ErrorCode.USAGE,
                             "Cannot use this value for --format: " + name,
                             "give one of "
                                     + Stream.of(allowed)

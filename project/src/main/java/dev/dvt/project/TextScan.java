@@ -43,8 +43,8 @@ final class TextScan {
     static boolean provesStandard(Snapshot snapshot, Invocation invocation) {
         String vars = invocation.value(Flag.VARS).orElse("");
         if (!snapshot.placeholders().isEmpty()
-|| (!snapshot.seeds().isEmpty() && List.of("seed", "build").contains(invocation.verb()))
-|| invocation.value(Flag.VERIFY).isPresent()
+                || (!snapshot.seeds().isEmpty() && List.of("seed", "build").contains(invocation.verb()))
+                || invocation.value(Flag.VERIFY).isPresent()
                 || FEDERATED.matcher(vars).find()
                 || hasPlacingKey(vars)
                 || invocation.environment().values().stream().anyMatch(FEDERATED.asMatchPredicate())) {
@@ -59,11 +59,13 @@ final class TextScan {
     }
 
     /** False where a federated SQL model is unlikely. */
-static boolean mentionsFederation(Snapshot snapshot) {
-return snapshot.files().values().stream().anyMatch(content -> FEDERATED.matcher(new String(content, UTF_8)).find());
-}
+    static boolean mentionsFederation(Snapshot snapshot) {
+        return snapshot.files().values().stream()
+                .anyMatch(
+                        content -> FEDERATED.matcher(new String(content, UTF_8)).find());
+    }
 
-private static boolean isStandard(String extension, String text) {
+    private static boolean isStandard(String extension, String text) {
         if (extension.equals("md") || extension.equals("csv")) {
             return true;
         }

@@ -1,25 +1,27 @@
 package dev.dvt.project;
 
-import dev.dvt.federation.names.Address;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.names.Address;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.dvt.federation.connector.Step;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.groupingBy;
 
 /** Runs the unit tests of federated models: dbt does, in DuckDB's dialect, on fixtures typed as the real inputs are. */
 record UnitTests(Workspace workspace, Digest digest, RunResults results, MirrorInputs inputs) {
     /** One process for each model, as a fixture knows its input only by name. */
     List<NodeResult> run(List<Resource> tests, DbtListener listener, Step step) {
         List<NodeResult> all = new ArrayList<>();
-        tests.stream().collect(groupingBy(test -> test.parents().getFirst(), LinkedHashMap::new, Collectors.toList()))
+        tests.stream()
+                .collect(groupingBy(test -> test.parents().getFirst(), LinkedHashMap::new, Collectors.toList()))
                 .forEach((model, own) -> all.addAll(run(digest.get(model), own, listener, step)));
         return all;
     }
@@ -34,8 +36,14 @@ record UnitTests(Workspace workspace, Digest digest, RunResults results, MirrorI
         Map<String, NodeResult> reported = Map.of();
         String failure;
         try {
-            Path artifacts = workspace.duckDialect().test(tests.stream().map(Resource::selector).toList(),
-                    workspace.edits(digest), fixtures(model), lastError, step);
+            Path artifacts = workspace
+                    .duckDialect()
+                    .test(
+                            tests.stream().map(Resource::selector).toList(),
+                            workspace.edits(digest),
+                            fixtures(model),
+                            lastError,
+                            step);
             reported = results.collect(artifacts, ids);
             failure = lastError.text();
         } catch (DvtException unreadable) {
@@ -44,18 +52,23 @@ record UnitTests(Workspace workspace, Digest digest, RunResults results, MirrorI
         }
         List<NodeResult> all = new ArrayList<>();
         for (String id : ids) {
-            all.add(reported.getOrDefault(id, new NodeResult(id, NodeResult.ERROR, workspace.project().redact(failure), 0, 0, null, null)));
+            all.add(reported.getOrDefault(
+                    id, new NodeResult(id, NodeResult.ERROR, workspace.project().redact(failure), 0, 0, null, null)));
         }
         return all;
     }
 
     private Map<String, String> fixtures(Resource model) {
         Map<String, String> variables = new HashMap<>();
-        for (Resource input : Stream.concat(Stream.of(model), digest.inputs(model).stream()).toList()) {
+        for (Resource input :
+                Stream.concat(Stream.of(model), digest.inputs(model).stream()).toList()) {
             Address address = input.address();
             if (address != null && inputs.exists(address)) {
                 String columns = inputs.stubColumns(InputNames.input(input));
-                variables.put("DVT_FIXTURE_" + InputNames.key(address.relation().name().toLowerCase(Locale.ROOT)), columns);
+                variables.put(
+                        "DVT_FIXTURE_"
+                                + InputNames.key(address.relation().name().toLowerCase(Locale.ROOT)),
+                        columns);
             }
         }
         return variables;

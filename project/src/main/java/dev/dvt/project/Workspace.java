@@ -1,8 +1,7 @@
 package dev.dvt.project;
 
-import java.util.HashSet;
-
 import dev.dvt.federation.connector.Step;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -74,44 +73,46 @@ final class Workspace implements AutoCloseable {
     }
 
     /**
-* Keeps standard nodes out of DuckDB's mirror from now on, as one of them does not parse there; if they are out
-* already, all tests too.
-*
-* @return false if nothing is left to keep out
-*/
-boolean isolate(Digest digest) {
-Set<String> before = blanked(digest);
-Set<String> after = standardFiles(digest);
-if (before.containsAll(after)) {
-after.add(MirrorFiles.ALL_TESTS);
-}
-cache().blank(after);
-return !after.equals(before);
-}
+     * Keeps standard nodes out of DuckDB's mirror from now on, as one of them does not parse there; if they are out
+     * already, all tests too.
+     *
+     * @return false if nothing is left to keep out
+     */
+    boolean isolate(Digest digest) {
+        Set<String> before = blanked(digest);
+        Set<String> after = standardFiles(digest);
+        if (before.containsAll(after)) {
+            after.add(MirrorFiles.ALL_TESTS);
+        }
+        cache().blank(after);
+        return !after.equals(before);
+    }
 
-DuckDialect.Edits edits(Digest digest) {
-return DuckDialect.Edits.of(blanked(digest), HookStandIn.all(digest, project).values());
-}
+    DuckDialect.Edits edits(Digest digest) {
+        return DuckDialect.Edits.of(
+                blanked(digest), HookStandIn.all(digest, project).values());
+    }
 
-private Set<String> blanked(Digest digest) {
-Set<String> known = cache().blanked();
-if (!known.isEmpty()) {
-Set<String> current = standardFiles(digest);
-known.stream().filter(MirrorFiles.ALL_TESTS::equals).forEach(current::add);
-cache().blank(current);
-}
-return cache().blanked();
-}
+    private Set<String> blanked(Digest digest) {
+        Set<String> known = cache().blanked();
+        if (!known.isEmpty()) {
+            Set<String> current = standardFiles(digest);
+            known.stream().filter(MirrorFiles.ALL_TESTS::equals).forEach(current::add);
+            cache().blank(current);
+        }
+        return cache().blanked();
+    }
 
-private static Set<String> standardFiles(Digest digest) {
-return digest.resources().values().stream()
-.filter(node -> List.of(Resource.MODEL, Resource.TEST, "analysis").contains(node.type()))
-.filter(node -> node.federation() == null && !node.ephemeral())
-.map(Resource::file)
-.collect(Collectors.toCollection(HashSet::new));
-}
+    private static Set<String> standardFiles(Digest digest) {
+        return digest.resources().values().stream()
+                .filter(node ->
+                        List.of(Resource.MODEL, Resource.TEST, "analysis").contains(node.type()))
+                .filter(node -> node.federation() == null && !node.ephemeral())
+                .map(Resource::file)
+                .collect(Collectors.toCollection(HashSet::new));
+    }
 
-@Override
+    @Override
     public void close() {
         slot.close();
     }

@@ -1,7 +1,6 @@
 package dev.dvt.project;
 
 import dev.dvt.federation.connector.Answer;
-
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
@@ -91,8 +90,8 @@ final class TestProject implements MirrorInputs, DbtListener {
         }
     }
 
-@Override
-public Answer answer(Model query, int maxRows) {
-throw new AssertionError("Compiling runs no query: " + query.name());
-}
+    @Override
+    public Answer answer(Model query, int maxRows) {
+        throw new AssertionError("Compiling runs no query: " + query.name());
+    }
 }

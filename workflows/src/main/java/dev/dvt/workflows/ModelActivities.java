@@ -13,7 +13,7 @@ public interface ModelActivities {
     record Route(boolean direct, String whyNotDirect, List<Input> inputs, String target) {}
 
     /** Returns false if nothing is left to do, as for a test that has gated its model. */
-boolean compile(ModelRef model);
+    boolean compile(ModelRef model);
 
     Route decompose(ModelRef model);
 

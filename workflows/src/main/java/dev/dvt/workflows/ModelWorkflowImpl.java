@@ -37,8 +37,8 @@ public final class ModelWorkflowImpl implements ModelWorkflow {
 
     private static Built runSteps(ModelRef model) {
         if (!step("render the SQL").compile(model)) {
-return new Built("", 0, "ran before its model was published");
-}
+            return new Built("", 0, "ran before its model was published");
+        }
         ModelActivities.Route route = step("plan the reads").decompose(model);
         String path = route.direct() ? "direct path" : "standard pipeline, because " + route.whyNotDirect();
         Workflow.setCurrentDetails("Takes the " + path);

@@ -55,7 +55,9 @@ final class ScriptedActivities implements RunActivities, ModelActivities {
     }
 
     @Override
-    public boolean compile(ModelRef model) { call("compile", model); return true;
+    public boolean compile(ModelRef model) {
+        call("compile", model);
+        return true;
     }
 
     @Override

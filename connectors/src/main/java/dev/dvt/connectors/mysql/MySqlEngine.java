@@ -1,19 +1,19 @@
 package dev.dvt.connectors.mysql;
 
-import java.util.Objects;
-import dev.dvt.federation.names.Relation;
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
 
 import dev.dvt.federation.connector.Connector;
 import dev.dvt.federation.connector.Engine;
 import dev.dvt.federation.connector.Output;
 import dev.dvt.federation.duck.Duck;
+import dev.dvt.federation.names.Relation;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** MySQL and MariaDB. One driver serves both, and the server, not the profile's type, decides the dialect. */
 public final class MySqlEngine implements Engine {
@@ -54,8 +54,11 @@ public final class MySqlEngine implements Engine {
         return fields;
     }
 
-@Override
-public String sqlName(Relation relation) {
-return Stream.of(relation.schema(), relation.name()).filter(Objects::nonNull).map(TableName.NAMING::quote).collect(joining("."));
-}
+    @Override
+    public String sqlName(Relation relation) {
+        return Stream.of(relation.schema(), relation.name())
+                .filter(Objects::nonNull)
+                .map(TableName.NAMING::quote)
+                .collect(joining("."));
+    }
 }

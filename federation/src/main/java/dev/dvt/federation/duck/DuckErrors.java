@@ -1,7 +1,5 @@
 package dev.dvt.federation.duck;
 
-import dev.dvt.federation.compute.Compute;
-
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;

@@ -82,4 +82,13 @@ public record Naming(char quote, Predicate<String> fits) {
                     "give it a shorter alias");
         }
     }
+
+    /** What two names share if DuckDB takes them for one: it ignores the case of ASCII letters, and of no others. */
+    public static String key(String name) {
+        char[] letters = name.toCharArray();
+        for (int index = 0; index < letters.length; index++) {
+            letters[index] = letters[index] < 128 ? Character.toLowerCase(letters[index]) : letters[index];
+        }
+        return new String(letters);
+    }
 }

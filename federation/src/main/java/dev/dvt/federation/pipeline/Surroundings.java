@@ -1,13 +1,12 @@
 package dev.dvt.federation.pipeline;
 
-import dev.dvt.federation.error.Blame;
-
 import dev.dvt.federation.connector.Annotations;
 import dev.dvt.federation.connector.Connector;
 import dev.dvt.federation.connector.Hooks;
 import dev.dvt.federation.connector.Landing;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.connector.Target;
+import dev.dvt.federation.error.Blame;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.incremental.ColumnSetting;
@@ -105,7 +104,13 @@ record Surroundings(Workbench bench, Model model) {
                 try {
                     return connector().execute(hook, 0, step).changed();
                 } catch (DvtException failure) {
-                    throw failure.code().blame() == Blame.TRANSIENT || failure.code() == ErrorCode.CANCELLED ? failure : new DvtException(ErrorCode.HOOK_FAILED, "Cannot run a hook of " + model.name() + ": " + failure.getMessage(), "correct the hook", failure);
+                    throw failure.code().blame() == Blame.TRANSIENT || failure.code() == ErrorCode.CANCELLED
+                            ? failure
+                            : new DvtException(
+                                    ErrorCode.HOOK_FAILED,
+                                    "Cannot run a hook of " + model.name() + ": " + failure.getMessage(),
+                                    "correct the hook",
+                                    failure);
                 }
             });
         }

@@ -1,9 +1,9 @@
 package dev.dvt.federation.types;
 
+import dev.dvt.federation.names.Naming;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -49,14 +49,14 @@ public final class CommonType {
 
     private static Optional<DataType> nested(DataType first, DataType second) {
         Map<String, DataType.Member> members = new LinkedHashMap<>();
-        first.members().forEach(member -> members.put(member.name().toLowerCase(Locale.ROOT), member));
+        first.members().forEach(member -> members.put(Naming.key(member.name()), member));
         for (DataType.Member member : second.members()) {
-            DataType.Member known = members.getOrDefault(member.name().toLowerCase(Locale.ROOT), member);
+            DataType.Member known = members.getOrDefault(Naming.key(member.name()), member);
             Optional<DataType> common = of(known.type(), member.type());
             if (common.isEmpty()) {
                 return common;
             }
-            members.put(member.name().toLowerCase(Locale.ROOT), new DataType.Member(known.name(), common.get()));
+            members.put(Naming.key(member.name()), new DataType.Member(known.name(), common.get()));
         }
         return Optional.of(new DataType(first.kind(), DataType.UNDECLARED, 0, List.copyOf(members.values())));
     }
