@@ -6,10 +6,11 @@ import dev.dvt.federation.connector.Output;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class MySqlEngineTest {
     @Test
-    void givesDbtTheLoginThatTheConnectorUses() {
+    void givesDbtTheLoginThatTheConnectorUses(@TempDir Path project) {
         Map<String, Object> fields = Map.of(
                 "type",
                 "mariadb",
@@ -23,12 +24,12 @@ class MySqlEngineTest {
                 "me",
                 "pass",
                 "word");
-        assertThat(new MySqlEngine().dbtFields(new Output("main", "mariadb", fields, Path.of("/project"))))
+        assertThat(new MySqlEngine().dbtFields(new Output("main", "mariadb", fields, project)))
                 .isEqualTo(Map.of(
                         "type",
                         "mariadb",
                         "unix_socket",
-                        "/project/run/socket",
+                        project.resolve("run/socket").toString(),
                         "schema",
                         "shop",
                         "user",
