@@ -94,9 +94,7 @@ public final class Schedules {
         return temporal.call(() -> {
             try {
                 client.createSchedule(
-                        id(name),
-                        schedule,
-                        ScheduleOptions.newBuilder().build());
+                        id(name), schedule, ScheduleOptions.newBuilder().build());
                 return true;
             } catch (ScheduleAlreadyRunningException exists) {
                 client.getHandle(id(name))
