@@ -1,5 +1,8 @@
 package dev.dvt.connectors.csv;
 
+import dev.dvt.federation.names.Naming;
+import org.dhatim.fastexcel.reader.Row;
+
 import static java.util.stream.Collectors.toSet;
 
 import dev.dvt.connectors.files.ColumnNames;
@@ -58,7 +61,7 @@ record FileProfile(
     /** Names a nameless column by its position, and if asked tells apart the names that DuckDB would confuse. */
     FileProfile named(boolean distinct) {
         Set<String> spelled =
-                columns.stream().map(Field::name).map(ColumnNames::key).collect(toSet());
+                columns.stream().map(Field::name).map(Naming::key).collect(toSet());
         Set<String> taken = new HashSet<>();
         List<Field> fields = new ArrayList<>();
         for (Field field : columns) {
@@ -66,8 +69,8 @@ record FileProfile(
             String base = given.isEmpty() ? "column" + field.position() : given;
             String name = base;
             for (int copy = 1;
-                    (!name.equals(given) && spelled.contains(ColumnNames.key(name)))
-                            || (!taken.add(ColumnNames.key(name)) && distinct);
+                    (!name.equals(given) && spelled.contains(Naming.key(name)))
+                            || (!taken.add(Naming.key(name)) && distinct);
                     copy++) {
                 name = base + "_" + copy;
             }

@@ -1,5 +1,7 @@
 package dev.dvt.connectors.csv;
 
+import dev.dvt.federation.names.Naming;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
@@ -45,13 +47,13 @@ final class TableTypes {
         separators = files.stream().map(FileProfile::separator).collect(toSet());
         for (FileProfile file : files) {
             file.columns()
-                    .forEach(column -> columns.computeIfAbsent(ColumnNames.key(column.name()), _ -> new ColumnProfile())
+                    .forEach(column -> columns.computeIfAbsent(Naming.key(column.name()), _ -> new ColumnProfile())
                             .add(column.profile()));
         }
     }
 
     Choice choice(String name) {
-        return choices.computeIfAbsent(ColumnNames.key(name), key -> {
+        return choices.computeIfAbsent(Naming.key(name), key -> {
             ColumnProfile column = requireNonNull(columns.get(key));
             Optional<DataType> declared =
                     seed == null ? Optional.empty() : seed.declared().apply(name);

@@ -52,7 +52,7 @@ record Catalog(DuckSession session, String database, String schema) {
             String function, String nameColumn, String name, String values, Jdbc.RowMapper<T> mapper) {
         String sql = "SELECT " + values + " FROM " + function + "() WHERE database_name = ? AND "
                 + folded("schema_name") + " = ? AND " + folded(nameColumn) + " = ?";
-        return session.query(ACTION, sql, mapper, database, ColumnNames.key(schema), ColumnNames.key(name));
+        return session.query(ACTION, sql, mapper, database, Naming.key(schema), Naming.key(name));
     }
 
     private static String folded(String column) {

@@ -186,7 +186,7 @@ final class DuckDbTarget implements Target {
                         .forget(
                                 catalog.session().connection(),
                                 step,
-                                ColumnNames.key(address.relation().name()));
+                                Naming.key(address.relation().name()));
             }
         });
     }
@@ -264,7 +264,7 @@ final class DuckDbTarget implements Target {
             return Optional.empty();
         }
         try {
-            return publications(catalog).find(catalog.session().connection(), step, ColumnNames.key(name));
+            return publications(catalog).find(catalog.session().connection(), step, Naming.key(name));
         } catch (SQLException failure) {
             throw DuckErrors.classify("read the record of " + address, failure, step);
         }
@@ -332,7 +332,7 @@ final class DuckDbTarget implements Target {
                             .record(
                                     session.connection(),
                                     step,
-                                    ColumnNames.key(load.address().relation().name()),
+                                    Naming.key(load.address().relation().name()),
                                     publication);
                     hooks.after();
                     commit(session, step);

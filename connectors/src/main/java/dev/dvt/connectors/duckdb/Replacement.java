@@ -93,12 +93,12 @@ final class Replacement {
                                 .map(String::valueOf)
                                 .toList()));
         Set<String> remaining = load.landings().stream()
-                .map(landing -> ColumnNames.key(landing.name()))
+                .map(landing -> Naming.key(landing.name()))
                 .collect(toSet());
         StringBuilder definition = new StringBuilder(columnsSql(load));
         List<String> required = new ArrayList<>();
         for (Constraint constraint : constraints) {
-            if (!constraint.columns().stream().map(ColumnNames::key).allMatch(remaining::contains)) {
+            if (!constraint.columns().stream().map(Naming::key).allMatch(remaining::contains)) {
                 step.note("Dropped a constraint of " + name + " with its column: " + constraint.text());
             } else if (constraint.type().equals("NOT NULL")) {
                 required.addAll(constraint.columns());

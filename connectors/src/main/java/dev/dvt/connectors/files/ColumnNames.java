@@ -1,5 +1,7 @@
 package dev.dvt.connectors.files;
 
+import dev.dvt.federation.names.Naming;
+
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Address;
@@ -12,19 +14,10 @@ import java.util.Set;
 public final class ColumnNames {
     private ColumnNames() {}
 
-    /** What two names share if DuckDB takes them for one. */
-    public static String key(String name) {
-        char[] letters = name.toCharArray();
-        for (int index = 0; index < letters.length; index++) {
-            letters[index] = letters[index] < 128 ? Character.toLowerCase(letters[index]) : letters[index];
-        }
-        return new String(letters);
-    }
-
     public static void requireDistinct(Address address, List<Column> columns) {
         Set<String> seen = new HashSet<>();
         for (Column column : columns) {
-            if (!seen.add(key(column.name()))) {
+            if (!seen.add(Naming.key(column.name()))) {
                 throw new DvtException(
                         ErrorCode.UNLANDABLE_VALUE,
                         "Cannot land " + address + ", two columns have one name: " + column.name(),

@@ -1,5 +1,7 @@
 package dev.dvt.connectors.files;
 
+import dev.dvt.federation.names.Naming;
+
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.types.Batches;
@@ -22,7 +24,7 @@ public final class FileUnion {
             Map<String, DuckColumn> columns = new LinkedHashMap<>();
             Stream.concat(reader.columns().stream(), partition.stream())
                     .forEach(column ->
-                            columns.putIfAbsent(ColumnNames.key(column.column().name()), column));
+                            columns.putIfAbsent(Naming.key(column.column().name()), column));
             return columns;
         }
     }

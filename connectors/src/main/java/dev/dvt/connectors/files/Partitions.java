@@ -1,5 +1,7 @@
 package dev.dvt.connectors.files;
 
+import dev.dvt.federation.names.Naming;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -36,7 +38,7 @@ public final class Partitions {
         for (Map<String, String> place : places) {
             place.forEach((name, value) -> {
                 if (!NULLS.contains(value)) {
-                    kinds.merge(ColumnNames.key(name), kind(value), (known, next) -> known == next ? known : Kind.TEXT);
+                    kinds.merge(Naming.key(name), kind(value), (known, next) -> known == next ? known : Kind.TEXT);
                 }
             });
         }
@@ -51,7 +53,7 @@ public final class Partitions {
         if (NULLS.contains(value)) {
             return DuckColumn.untyped(name);
         }
-        DataType type = DataType.of(requireNonNull(kinds.get(ColumnNames.key(name))));
+        DataType type = DataType.of(requireNonNull(kinds.get(Naming.key(name))));
         return new DuckColumn(new Column(name, type), DuckColumn.cast(Duck.literal(value), type.sql()));
     }
 

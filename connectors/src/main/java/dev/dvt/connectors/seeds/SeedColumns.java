@@ -1,5 +1,7 @@
 package dev.dvt.connectors.seeds;
 
+import dev.dvt.federation.names.Naming;
+
 import dev.dvt.connectors.files.ColumnNames;
 import dev.dvt.connectors.files.DuckColumn;
 import dev.dvt.federation.error.DvtException;
@@ -33,7 +35,7 @@ record SeedColumns(String file, Seed.Casing casing, Map<String, Column> declared
         new TreeMap<>(seed.columnTypes()).forEach((entry, declaration) -> {
             String name = cased(entry, seed.casing());
             Column column = declare.apply(name, declaration).named(name);
-            Column other = declared.put(ColumnNames.key(name), column);
+            Column other = declared.put(Naming.key(name), column);
             if (other != null && !other.named(name).equals(column)) {
                 throw new DvtException(
                         ErrorCode.INVALID_CONFIG,
@@ -61,7 +63,7 @@ record SeedColumns(String file, Seed.Casing casing, Map<String, Column> declared
     }
 
     Optional<DataType> declaredType(String nameInFile) {
-        return Optional.ofNullable(declared.get(ColumnNames.key(cased(nameInFile, casing))))
+        return Optional.ofNullable(declared.get(Naming.key(cased(nameInFile, casing))))
                 .map(Column::type);
     }
 
@@ -71,18 +73,18 @@ record SeedColumns(String file, Seed.Casing casing, Map<String, Column> declared
         for (DuckColumn column : inFile) {
             String own = column.column().name();
             String name = cased(own, casing);
-            String rival = origins.put(ColumnNames.key(name), own);
+            String rival = origins.put(Naming.key(name), own);
             if (rival != null) {
                 throw new DvtException(
                         ErrorCode.AMBIGUOUS_SOURCE,
                         "Cannot load " + file + ", two columns would be named " + name + ": '" + rival + "' and '" + own
                                 + "'",
                         "rename one of them in the file"
-                                + (ColumnNames.key(rival).equals(ColumnNames.key(own))
+                                + (Naming.key(rival).equals(Naming.key(own))
                                         ? ""
                                         : ", or set column_casing to source"));
             }
-            Column wanted = declared.get(ColumnNames.key(name));
+            Column wanted = declared.get(Naming.key(name));
             columns.add(
                     wanted == null || column.refusal() != null
                             ? new DuckColumn(column.column().named(name), column.value(), column.refusal())
