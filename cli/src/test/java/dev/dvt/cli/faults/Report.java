@@ -77,11 +77,10 @@ final class Report {
                 ? "No step of a " + state + " worker resumed"
                 : String.format(
                         Locale.ROOT,
-                        "The %d steps of %s workers resumed after %.1f s at the median, and %.1f s at the longest",
-                        times.size(),
+                        "A %s worker's step resumed after %.1f s at the median and %.1f s at the longest, of %d",
                         state,
                         times.get(times.size() / 2).toMillis() / 1000.0,
-                        times.getLast().toMillis() / 1000.0);
+                        times.getLast().toMillis() / 1000.0, times.size());
     }
 
     private static String counts(String label, List<Fault> faults) {

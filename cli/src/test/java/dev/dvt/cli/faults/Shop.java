@@ -52,22 +52,19 @@ final class Shop {
 
     private static final int CUSTOMERS = 40;
     private static final String TABLE = "materialized='f_table'";
+    private static final String APPEND = "materialized='f_incremental', incremental_strategy='append'";
+    private static final String MERGE =
+            "materialized='f_incremental', incremental_strategy='merge', unique_key='id', watermark_column='version'";
     private static final String ORDERS = "{{ source('sales', 'orders') }}";
     private static final String CUSTOMERS_TABLE = "{{ source('crm', 'customers') }}";
-    private static final String JOIN = "select o.id, o.customer, o.amount, o.version, c.region from " + ORDERS
-            + " o join " + CUSTOMERS_TABLE + " c on c.id = o.customer";
+    private static final String FROM_BOTH = " from " + ORDERS + " o join " + CUSTOMERS_TABLE + " c on c.id = o.customer";
+    private static final String JOIN = "select o.id, o.customer, o.amount, o.version, c.region" + FROM_BOTH;
 
-    static final List<Model> MODELS = List.of(
-            new Model("postgres_join", Database.POSTGRES, false, TABLE, JOIN, Shop::joinedRows),
-            new Model("maria_join", Database.MARIA, false, TABLE, JOIN, Shop::joinedRows),
-            new Model(
-                    "postgres_copy",
-                    Database.POSTGRES,
-                    true,
-                    TABLE,
-                    "select * from " + CUSTOMERS_TABLE,
-                    Shop::customerRows),
-            new Model("maria_copy", Database.MARIA, true, TABLE, "select * from " + ORDERS, Shop::orderRows));
+    /** An order's id and customer never change, so appending them gives what a rebuild would. */
+    private static final String NEW_ORDERS = "select o.id, c.region" + FROM_BOTH
+            + " {% if is_incremental() %} where o.id > (select max(id) from {{ this }}) {% endif %}";
+
+    static final List<Model> MODELS = Stream.of(Database.values()).flatMap(Shop::modelsOn).toList();
 
     private final TestingDatabase postgres;
     private final TestingDatabase maria;
@@ -89,6 +86,17 @@ final class Shop {
                         + customerIds()
                                 .map(id -> "(" + id + ", '" + region(id) + "', 0)")
                                 .collect(joining(", ")));
+    }
+
+    private static Stream<Model> modelsOn(Database target) {
+        String prefix = target.output() + "_";
+        return Stream.of(
+                new Model(prefix + "join", target, false, TABLE, JOIN, Shop::joinedRows),
+                target == Database.POSTGRES
+                        ? new Model(prefix + "copy", target, true, TABLE, "select * from " + CUSTOMERS_TABLE, Shop::customerRows)
+                        : new Model(prefix + "copy", target, true, TABLE, "select * from " + ORDERS, Shop::orderRows),
+                new Model(prefix + "append", target, false, APPEND, NEW_ORDERS, Shop::appendedRows),
+                new Model(prefix + "merge", target, false, MERGE, JOIN, Shop::joinedRows));
     }
 
     static Model model(String name) {
@@ -162,6 +170,10 @@ final class Shop {
 
     private Stream<String> joinedRows() {
         return orders.stream().map(order -> order.row() + "|" + region(order.customer()));
+    }
+
+    private Stream<String> appendedRows() {
+        return orders.stream().map(order -> order.id() + "|" + region(order.customer()));
     }
 
     private Stream<String> customerRows() {
