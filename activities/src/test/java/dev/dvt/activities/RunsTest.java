@@ -17,13 +17,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RunsTest {
-    private static final Instant NOW = Instant.now().plus(Duration.ofDays(30));
+    private final Instant now = Instant.now().plus(Duration.ofDays(30));
 
     @TempDir
     Path folder;
 
     private RunLedger run(Runs runs, int daysOld, @Nullable String snapshot) {
-        Instant started = NOW.minus(Duration.ofDays(daysOld));
+        Instant started = now.minus(Duration.ofDays(daysOld));
         RunLedger ledger = new RunLedger(runs.store(), runs.newRun(started, daysOld + " " + snapshot));
         runs.store()
                 .once(
@@ -44,9 +44,9 @@ class RunsTest {
                 .once(
                         retried.nextAttempt().requestKey(),
                         RunRequest.class,
-                        _ -> new RunRequest("run", List.of(), "", null, null, NOW.toEpochMilli()));
+                        _ -> new RunRequest("run", List.of(), "", null, null, now.toEpochMilli()));
         RunLedger recent = run(runs, 6, null);
-        runs.sweepExpired(NOW);
+        runs.sweepExpired(now);
         assertThat(runs.ids())
                 .containsExactly(
                         waiting.run().id(), retried.run().id(), recent.run().id());

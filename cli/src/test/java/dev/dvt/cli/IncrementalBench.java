@@ -1,39 +1,40 @@
 package dev.dvt.cli;
 
-import dev.dvt.federation.names.Address;
-import dev.dvt.federation.connector.Annotations;
-import java.util.ArrayList;
-import dev.dvt.federation.model.Code;
-import dev.dvt.federation.connector.Delta;
-import dev.dvt.federation.duck.Duck;
-import dev.dvt.federation.store.FolderStore;
-import dev.dvt.federation.connector.Hooks;
-import dev.dvt.federation.model.Increment;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import dev.dvt.federation.model.Model;
-import dev.dvt.federation.pipeline.ModelPipeline;
-import dev.dvt.connectors.OpenConnections;
-import java.util.Optional;
-import dev.dvt.federation.connector.Output;
-import java.nio.file.Path;
-import dev.dvt.federation.planner.Planner;
-import dev.dvt.federation.pipeline.Preparation;
-import dev.dvt.federation.model.Recipe;
-import dev.dvt.federation.names.Relation;
-import dev.dvt.federation.connector.Scan;
+import static java.util.stream.Collectors.joining;
+
 import dev.dvt.activities.SourceShapes;
-import dev.dvt.federation.connector.Step;
-import dev.dvt.connectors.testing.TestingDatabase;
+import dev.dvt.connectors.OpenConnections;
 import dev.dvt.connectors.mysql.TestingMariaDb;
 import dev.dvt.connectors.postgres.TestingPostgres;
 import dev.dvt.connectors.sqlite.TestingSqlite;
+import dev.dvt.connectors.testing.TestingDatabase;
+import dev.dvt.federation.connector.Annotations;
+import dev.dvt.federation.connector.Delta;
+import dev.dvt.federation.connector.Hooks;
+import dev.dvt.federation.connector.Output;
+import dev.dvt.federation.connector.Scan;
+import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.duck.Duck;
+import dev.dvt.federation.model.Code;
+import dev.dvt.federation.model.Increment;
+import dev.dvt.federation.model.Model;
+import dev.dvt.federation.model.Recipe;
 import dev.dvt.federation.model.Traits;
-import java.util.UUID;
+import dev.dvt.federation.names.Address;
+import dev.dvt.federation.names.Relation;
+import dev.dvt.federation.pipeline.ModelPipeline;
+import dev.dvt.federation.pipeline.Preparation;
 import dev.dvt.federation.pipeline.Workbench;
-import static java.util.stream.Collectors.joining;
+import dev.dvt.federation.planner.Planner;
+import dev.dvt.federation.store.FolderStore;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.IntStream;
 
 /** One incremental model from a PostgreSQL table, built by the real steps on real engines, with no dbt or Temporal. */
 final class IncrementalBench implements AutoCloseable {
@@ -47,8 +48,10 @@ final class IncrementalBench implements AutoCloseable {
     private final Duck duck;
     private final Planner planner;
     private final OpenConnections connections;
-    private final Model.Input items = new Model.Input("items", "src", "items", new Address("source", new Relation(null, null, "items")));
-    private final Model.Input own = new Model.Input("landed", "ref_own", "landed", new Address("target", new Relation(null, null, "landed")));
+    private final Model.Input items =
+            new Model.Input("items", "src", "items", new Address("source", new Relation(null, null, "items")));
+    private final Model.Input own =
+            new Model.Input("landed", "ref_own", "landed", new Address("target", new Relation(null, null, "landed")));
 
     IncrementalBench(String engine, Path folder) {
         this.folder = folder;
@@ -64,7 +67,8 @@ final class IncrementalBench implements AutoCloseable {
         connections = new OpenConnections(name -> (name.equals("source") ? source : target).output(), duck);
     }
 
-    static Increment increment(Delta.Strategy strategy, List<String> key, String watermark, Increment.OnSchemaChange policy) {
+    static Increment increment(
+            Delta.Strategy strategy, List<String> key, String watermark, Increment.OnSchemaChange policy) {
         return new Increment(strategy, key, policy, watermark, null, List.of(), List.of());
     }
 
@@ -87,9 +91,26 @@ final class IncrementalBench implements AutoCloseable {
             @Override
             public Model compile(boolean incremental) {
                 String text = incremental ? sql + " " + filter : sql;
-                return new Model("landed", "landed.sql", bind(text), text.contains("$this") ? List.of(items, own) : List.of(items),
-                        own.address(), false, Scan.Chunking.AUTOMATIC, List.of(),
-                        new Traits(new Code.Sql(), increment, Hooks.NONE, Hooks.NONE, Annotations.NONE, null, List.of(), false, true), null);
+                return new Model(
+                        "landed",
+                        "landed.sql",
+                        bind(text),
+                        text.contains("$this") ? List.of(items, own) : List.of(items),
+                        own.address(),
+                        false,
+                        Scan.Chunking.AUTOMATIC,
+                        List.of(),
+                        new Traits(
+                                new Code.Sql(),
+                                increment,
+                                Hooks.NONE,
+                                Hooks.NONE,
+                                Annotations.NONE,
+                                null,
+                                List.of(),
+                                false,
+                                true),
+                        null);
             }
         };
         ModelPipeline.begin(bench, turn, Instant.now(), () -> new Preparation(bench, "landed", step).of(recipe));
@@ -110,8 +131,11 @@ final class IncrementalBench implements AutoCloseable {
     /** The rows of a query over $items or $this, sorted. */
     List<String> rows(String sql) {
         Model query = Model.query("check", "", bind(sql), List.of(sql.contains("$this") ? own : items));
-        return new SourceShapes(bench(), new Step()).answer(query, 10_000).rows().stream()
-                .map(row -> row.stream().map(String::valueOf).collect(joining("|"))).sorted().toList();
+        return new SourceShapes(bench(), new Step())
+                .answer(query, 10_000).rows().stream()
+                        .map(row -> row.stream().map(String::valueOf).collect(joining("|")))
+                        .sorted()
+                        .toList();
     }
 
     private String bind(String sql) {
@@ -120,7 +144,8 @@ final class IncrementalBench implements AutoCloseable {
 
     private Workbench bench() {
         String run = UUID.randomUUID().toString();
-        return new Workbench("test", run, run, new FolderStore(folder.resolve("store")), duck, planner, connections, false);
+        return new Workbench(
+                "test", run, run, new FolderStore(folder.resolve("store")), duck, planner, connections, false);
     }
 
     @Override

@@ -1,24 +1,25 @@
 package dev.dvt.cli;
 
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.dvt.federation.connector.Delta;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.model.Increment;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
 import dev.dvt.federation.pipeline.ModelPipeline;
-import java.util.Objects;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class IncrementalTest {
     private static final String ALL = "select * from $items";
@@ -34,19 +35,26 @@ class IncrementalTest {
     }
 
     static Stream<Arguments> targetsAndStyles() {
-        return Stream.of("postgres", "mariadb", "sqlite", "duckdb", "filesystem").flatMap(engine -> Stream.of(
-                Arguments.of(engine, Delta.Strategy.MERGE, "rev", ""),
-                Arguments.of(engine, Delta.Strategy.DELETE_INSERT, null, "where rev >= (select max(rev) from $this)"),
-                Arguments.of(engine, Delta.Strategy.APPEND, null, NEWER)));
+        return Stream.of("postgres", "mariadb", "sqlite", "duckdb", "filesystem")
+                .flatMap(engine -> Stream.of(
+                        Arguments.of(engine, Delta.Strategy.MERGE, "rev", ""),
+                        Arguments.of(
+                                engine,
+                                Delta.Strategy.DELETE_INSERT,
+                                null,
+                                "where rev >= (select max(rev) from $this)"),
+                        Arguments.of(engine, Delta.Strategy.APPEND, null, NEWER)));
     }
 
     @ParameterizedTest
     @MethodSource("targetsAndStyles")
-    void randomChangesLeaveTheTableEqualToARebuild(String engine, Delta.Strategy strategy, String watermark, String filter) {
+    void randomChangesLeaveTheTableEqualToARebuild(
+            String engine, Delta.Strategy strategy, String watermark, String filter) {
         Random random = new Random(Objects.hash(engine, strategy.name()));
         List<String> names = List.of("'a'", "'A'", "'a '", "'ä'", "''", "null");
         boolean keyed = strategy != Delta.Strategy.APPEND;
-        Increment increment = IncrementalBench.increment(strategy, keyed ? List.of("name", "part") : List.of(), watermark, IGNORE);
+        Increment increment =
+                IncrementalBench.increment(strategy, keyed ? List.of("name", "part") : List.of(), watermark, IGNORE);
         try (IncrementalBench bench = new IncrementalBench(engine, folder)) {
             bench.source.execute("create table items (name varchar(4), part int, amount numeric(9, 3), rev timestamp)");
             int tick = 0;
@@ -58,10 +66,12 @@ class IncrementalTest {
                     String name = names.get(random.nextInt(names.size()));
                     String part = random.nextBoolean() ? "null" : "1";
                     if (keyed) {
-                        changes.add("delete from items where (name, part) is not distinct from (" + name + "::text, " + part + "::int)");
+                        changes.add("delete from items where (name, part) is not distinct from (" + name + "::text, "
+                                + part + "::int)");
                     }
-                    changes.add("insert into items values (" + name + ", " + part + ", " + random.nextInt(99_999) + " / 1000.0,"
-                            + " timestamp '2024-03-31 02:30' + " + tick + " * interval '1 microsecond')");
+                    changes.add("insert into items values (" + name + ", " + part + ", " + random.nextInt(99_999)
+                            + " / 1000.0," + " timestamp '2024-03-31 02:30' + " + tick
+                            + " * interval '1 microsecond')");
                 }
                 bench.source.execute(changes.toArray(String[]::new));
                 bench.build(increment, ALL, filter);
@@ -71,12 +81,13 @@ class IncrementalTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        NEWER,
-        "where 'größer' <> '' and (select max(t.REV) as latest from $this t) < rev -- from",
-        "where rev > coalesce((select max(rev) from $this), 0)",
-        "where rev > (select coalesce(max(\"rev\"), 0) from $this);"
-    })
+    @ValueSource(
+            strings = {
+                NEWER,
+                "where 'größer' <> '' and (select max(t.REV) as latest from $this t) < rev -- from",
+                "where rev > coalesce((select max(rev) from $this), 0)",
+                "where rev > (select coalesce(max(\"rev\"), 0) from $this);"
+            })
     void aStrictAppendReadsOnlyItsDelta(String filter) {
         try (IncrementalBench bench = withItems(100)) {
             bench.build(APPEND, ALL, filter);
@@ -91,10 +102,18 @@ class IncrementalTest {
     void anAppendThatCouldDoubleARowIsRefused() {
         try (IncrementalBench bench = withItems(2)) {
             bench.build(APPEND, ALL, "");
-            for (String filter : List.of("", NEWER.replace(">", ">="), NEWER + " - 1", NEWER + " or id = 1",
-                    NEWER.replace("max", "min"), NEWER.replace("$this", "$this where id < 2"))) {
-                assertThatThrownBy(() -> bench.build(APPEND, ALL, filter)).as(filter)
-                        .isInstanceOfSatisfying(DvtException.class, error -> assertThat(error.hint()).contains("unique_key"));
+            for (String filter : List.of(
+                    "",
+                    NEWER.replace(">", ">="),
+                    NEWER + " - 1",
+                    NEWER + " or id = 1",
+                    NEWER.replace("max", "min"),
+                    NEWER.replace("$this", "$this where id < 2"))) {
+                assertThatThrownBy(() -> bench.build(APPEND, ALL, filter))
+                        .as(filter)
+                        .isInstanceOfSatisfying(
+                                DvtException.class,
+                                error -> assertThat(error.hint()).contains("unique_key"));
             }
         }
     }
@@ -105,13 +124,16 @@ class IncrementalTest {
         try (IncrementalBench bench = withItems(3)) {
             bench.build(keyed, ALL, "");
             int id = 3;
-            for (String filter : List.of("where id not in (select id from $this)",
+            for (String filter : List.of(
+                    "where id not in (select id from $this)",
                     "where rev > (select max(rev) + count(1) - count(*) from $this)",
                     "where rev > (from $this select max(rev))",
                     "where rev > (with w as (select max(rev) as top, max(id) from $this) select top from w)")) {
                 bench.source.execute("delete from items; insert into items values (1, -1), (" + ++id + ", " + id + ")");
                 bench.build(keyed, ALL, filter);
-                assertThat(bench.rows("select count(*), min(rev) from $this")).as(filter).containsExactly(id + "|1");
+                assertThat(bench.rows("select count(*), min(rev) from $this"))
+                        .as(filter)
+                        .containsExactly(id + "|1");
             }
         }
     }
@@ -166,16 +188,31 @@ class IncrementalTest {
     @ValueSource(strings = {"postgres", "mariadb", "sqlite", "duckdb", "filesystem"})
     void changedColumnsFollowThePolicyAndLoseNothing(String engine) {
         try (IncrementalBench bench = new IncrementalBench(engine, folder)) {
-            bench.source.execute("create table items as select 1 as id, 1 as rev, 'ab'::varchar(2) as label, 3 as cost");
+            bench.source.execute(
+                    "create table items as select 1 as id, 1 as rev, 'ab'::varchar(2) as label, 3 as cost");
             bench.build(merge(IGNORE), ALL, "");
-            bench.source.execute("drop table items", "create table items as select 2 as id, 2 as rev, 'longer'::varchar(9) as label,"
-                    + " 4.75::numeric(6, 2) as cost, true as extra");
-            assertFails(() -> bench.build(merge(Increment.OnSchemaChange.FAIL), ALL, ""), ErrorCode.SCHEMA_CHANGED, "cost");
+            bench.source.execute(
+                    "drop table items",
+                    "create table items as select 2 as id, 2 as rev, 'longer'::varchar(9) as label,"
+                            + " 4.75::numeric(6, 2) as cost, true as extra");
+            assertFails(
+                    () -> bench.build(merge(Increment.OnSchemaChange.FAIL), ALL, ""), ErrorCode.SCHEMA_CHANGED, "cost");
             assertFails(() -> bench.build(merge(IGNORE), ALL, ""), ErrorCode.UNLANDABLE_VALUE, "cost");
-            assertFails(() -> bench.build(merge(IGNORE), "select id, rev from $items", ""), ErrorCode.SCHEMA_CHANGED, "label");
-            assertFails(() -> bench.build(merge(Increment.OnSchemaChange.SYNC_ALL_COLUMNS),
-                    "select * replace (7 as label) from $items", ""), ErrorCode.SCHEMA_CHANGED, "label");
-            assertFails(() -> bench.build(merge(IGNORE), "select items.* from $items, range(2)", ""), ErrorCode.DUPLICATE_KEY, "id = 2");
+            assertFails(
+                    () -> bench.build(merge(IGNORE), "select id, rev from $items", ""),
+                    ErrorCode.SCHEMA_CHANGED,
+                    "label");
+            assertFails(
+                    () -> bench.build(
+                            merge(Increment.OnSchemaChange.SYNC_ALL_COLUMNS),
+                            "select * replace (7 as label) from $items",
+                            ""),
+                    ErrorCode.SCHEMA_CHANGED,
+                    "label");
+            assertFails(
+                    () -> bench.build(merge(IGNORE), "select items.* from $items, range(2)", ""),
+                    ErrorCode.DUPLICATE_KEY,
+                    "id = 2");
             assertThat(bench.rows("from $this")).containsExactly("1|1|ab|3");
 
             bench.build(merge(IGNORE), "select * replace (4::bigint as cost) from $items", "");

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
 import dev.dvt.federation.store.Json;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -50,12 +51,13 @@ class ScheduleTest extends ClusterProject {
     @Test
     void aFailedFiringCallsTheWebhookWhoseSecretOnlyTheWorkersKnow() throws Exception {
         CompletableFuture<List<String>> call = new CompletableFuture<>();
-        HttpServer webhook = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0, "/", exchange -> {
-            String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
-            exchange.sendResponseHeaders(204, -1);
-            exchange.close();
-            call.complete(List.of(exchange.getRequestURI().getPath(), body));
-        });
+        HttpServer webhook =
+                HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0, "/", exchange -> {
+                    String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
+                    exchange.sendResponseHeaders(204, -1);
+                    exchange.close();
+                    call.complete(List.of(exchange.getRequestURI().getPath(), body));
+                });
         webhook.start();
         try {
             write("models/good.sql", FEDERATED + "select {{ var('n') }} as n");

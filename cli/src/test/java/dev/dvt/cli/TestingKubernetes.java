@@ -24,14 +24,6 @@ import java.util.UUID;
 final class TestingKubernetes {
     private static final Path PROGRAMS = LocalServer.installed("kubernetes/bin");
     private static final String NAMESPACE = "data";
-    private static final String KUBECONFIG = """
-            apiVersion: v1
-            kind: Config
-            current-context: test
-            contexts: [{name: test, context: {cluster: test, user: test, namespace: %s}}]
-            clusters: [{name: test, cluster: {server: "https://127.0.0.1:%d", certificate-authority: tls/apiserver.crt}}]
-            users: [{name: test, user: {token: %s}}]
-            """;
 
     private final LocalServer server;
 
@@ -53,7 +45,14 @@ final class TestingKubernetes {
         String token = UUID.randomUUID().toString();
         server.write("tokens", token + ",admin,1,system:masters\n");
         server.write("signing.key", newKey());
-        server.write("kubeconfig", KUBECONFIG.formatted(NAMESPACE, server.port(), token));
+        server.write("kubeconfig", """
+            apiVersion: v1
+            kind: Config
+            current-context: test
+            contexts: [{name: test, context: {cluster: test, user: test, namespace: %s}}]
+            clusters: [{name: test, cluster: {server: "https://127.0.0.1:%d", certificate-authority: tls/apiserver.crt}}]
+            users: [{name: test, user: {token: %s}}]
+            """.formatted(NAMESPACE, server.port(), token));
         server.launch(
                 "KILL",
                 List.of(
@@ -104,8 +103,9 @@ final class TestingKubernetes {
 
     /** Asks whether a pod would be admitted, which the acceptance of its Deployment does not tell. */
     Result admit(JsonNode podSpec) throws IOException {
-        String pod = "{\"apiVersion\": \"v1\", \"kind\": \"Pod\", \"metadata\": {\"name\": \"trial\"}, \"spec\": %s}";
-        return run("kubectl", pod.formatted(podSpec), "create", "--dry-run=server", "--filename=-");
+        String pod = "{\"apiVersion\": \"v1\", \"kind\": \"Pod\", \"metadata\": {\"name\": \"trial\"}, \"spec\": "
+                + podSpec + "}";
+        return run("kubectl", pod, "create", "--dry-run=server", "--filename=-");
     }
 
     private Result run(String program, String input, String... arguments) throws IOException {

@@ -31,7 +31,11 @@ final class DefaultTarget {
         mirror = new Mirror(slot, DIALECT, workspace.snapshot(), process);
     }
 
-    /** Hands the whole command to dbt. @param inMirror false only where dbt can parse the project as it is */
+    /**
+     * Hands the whole command to dbt.
+     *
+     * @param inMirror false only where dbt can parse the project as it is
+     */
     int runWhole(boolean inMirror, DbtListener listener, Step step) {
         Project project = workspace.project();
         Invocation invocation = project.invocation();

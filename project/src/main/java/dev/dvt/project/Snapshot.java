@@ -24,7 +24,11 @@ import java.util.zip.CRC32C;
 final class Snapshot {
     static final String PACKAGES = "dbt_packages";
 
-    /** The project or one of its packages. @param prefix what the keys of its files start with */
+    /**
+     * The project or one of its packages.
+     *
+     * @param prefix what the keys of its files start with
+     */
     record Part(String prefix, Layout layout) {}
 
     private static final List<String> ROOT_FILES = List.of(

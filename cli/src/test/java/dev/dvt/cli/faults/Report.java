@@ -80,7 +80,8 @@ final class Report {
                         "A %s worker's step resumed after %.1f s at the median and %.1f s at the longest, of %d",
                         state,
                         times.get(times.size() / 2).toMillis() / 1000.0,
-                        times.getLast().toMillis() / 1000.0, times.size());
+                        times.getLast().toMillis() / 1000.0,
+                        times.size());
     }
 
     private static String counts(String label, List<Fault> faults) {

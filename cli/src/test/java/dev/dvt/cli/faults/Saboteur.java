@@ -127,7 +127,8 @@ final class Saboteur {
 
     private static Shop.Database database(Fault fault) {
         boolean needsTarget = List.of("load", "verify").contains(fault.step());
-        return needsTarget ? Shop.model(fault.model()).target() : Shop.Database.values()[fault.draw() % 2];
+        Shop.Database drawn = fault.draw() % 2 == 0 ? Shop.Database.POSTGRES : Shop.Database.MARIA;
+        return needsTarget ? Shop.model(fault.model()).target() : drawn;
     }
 
     private void arrived(Worker worker, Task task) {

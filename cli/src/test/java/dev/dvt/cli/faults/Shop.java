@@ -57,14 +57,16 @@ final class Shop {
             "materialized='f_incremental', incremental_strategy='merge', unique_key='id', watermark_column='version'";
     private static final String ORDERS = "{{ source('sales', 'orders') }}";
     private static final String CUSTOMERS_TABLE = "{{ source('crm', 'customers') }}";
-    private static final String FROM_BOTH = " from " + ORDERS + " o join " + CUSTOMERS_TABLE + " c on c.id = o.customer";
+    private static final String FROM_BOTH =
+            " from " + ORDERS + " o join " + CUSTOMERS_TABLE + " c on c.id = o.customer";
     private static final String JOIN = "select o.id, o.customer, o.amount, o.version, c.region" + FROM_BOTH;
 
     /** An order's id and customer never change, so appending them gives what a rebuild would. */
     private static final String NEW_ORDERS = "select o.id, c.region" + FROM_BOTH
             + " {% if is_incremental() %} where o.id > (select max(id) from {{ this }}) {% endif %}";
 
-    static final List<Model> MODELS = Stream.of(Database.values()).flatMap(Shop::modelsOn).toList();
+    static final List<Model> MODELS =
+            Stream.of(Database.values()).flatMap(Shop::modelsOn).toList();
 
     private final TestingDatabase postgres;
     private final TestingDatabase maria;
@@ -93,7 +95,13 @@ final class Shop {
         return Stream.of(
                 new Model(prefix + "join", target, false, TABLE, JOIN, Shop::joinedRows),
                 target == Database.POSTGRES
-                        ? new Model(prefix + "copy", target, true, TABLE, "select * from " + CUSTOMERS_TABLE, Shop::customerRows)
+                        ? new Model(
+                                prefix + "copy",
+                                target,
+                                true,
+                                TABLE,
+                                "select * from " + CUSTOMERS_TABLE,
+                                Shop::customerRows)
                         : new Model(prefix + "copy", target, true, TABLE, "select * from " + ORDERS, Shop::orderRows),
                 new Model(prefix + "append", target, false, APPEND, NEW_ORDERS, Shop::appendedRows),
                 new Model(prefix + "merge", target, false, MERGE, JOIN, Shop::joinedRows));

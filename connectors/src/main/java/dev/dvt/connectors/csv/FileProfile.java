@@ -1,12 +1,9 @@
 package dev.dvt.connectors.csv;
 
-import dev.dvt.federation.names.Naming;
-import org.dhatim.fastexcel.reader.Row;
-
 import static java.util.stream.Collectors.toSet;
 
-import dev.dvt.connectors.files.ColumnNames;
 import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.names.Naming;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -60,8 +57,7 @@ record FileProfile(
 
     /** Names a nameless column by its position, and if asked tells apart the names that DuckDB would confuse. */
     FileProfile named(boolean distinct) {
-        Set<String> spelled =
-                columns.stream().map(Field::name).map(Naming::key).collect(toSet());
+        Set<String> spelled = columns.stream().map(Field::name).map(Naming::key).collect(toSet());
         Set<String> taken = new HashSet<>();
         List<Field> fields = new ArrayList<>();
         for (Field field : columns) {

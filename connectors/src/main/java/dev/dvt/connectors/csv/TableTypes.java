@@ -1,13 +1,11 @@
 package dev.dvt.connectors.csv;
 
-import dev.dvt.federation.names.Naming;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import dev.dvt.connectors.files.ColumnNames;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.types.DataType;
 import dev.dvt.federation.types.Kind;
 import java.util.Collection;

@@ -2,7 +2,6 @@ package dev.dvt.connectors.duckdb;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.dvt.connectors.files.ColumnNames;
 import dev.dvt.federation.connector.Landed;
 import dev.dvt.federation.duck.DuckSession;
 import dev.dvt.federation.duck.Jdbc;

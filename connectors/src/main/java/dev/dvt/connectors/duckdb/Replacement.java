@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import dev.dvt.connectors.files.ColumnNames;
 import dev.dvt.federation.connector.Load;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;

@@ -1,10 +1,9 @@
 package dev.dvt.connectors.files;
 
-import dev.dvt.federation.names.Naming;
-
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Address;
+import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.types.Column;
 import java.util.HashSet;
 import java.util.List;

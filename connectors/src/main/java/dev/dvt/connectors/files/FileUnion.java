@@ -1,9 +1,8 @@
 package dev.dvt.connectors.files;
 
-import dev.dvt.federation.names.Naming;
-
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.types.Batches;
 import dev.dvt.federation.types.Column;
 import dev.dvt.federation.types.CommonType;

@@ -1,11 +1,10 @@
 package dev.dvt.connectors.files;
 
-import dev.dvt.federation.names.Naming;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.dvt.federation.duck.Duck;
+import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.types.Column;
 import dev.dvt.federation.types.DataType;
 import dev.dvt.federation.types.Kind;

@@ -1,12 +1,10 @@
 package dev.dvt.connectors.seeds;
 
-import dev.dvt.federation.names.Naming;
-
-import dev.dvt.connectors.files.ColumnNames;
 import dev.dvt.connectors.files.DuckColumn;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.model.Seed;
+import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.types.Column;
 import dev.dvt.federation.types.DataType;
 import java.util.ArrayList;

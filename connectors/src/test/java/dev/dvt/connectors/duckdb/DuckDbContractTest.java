@@ -1,12 +1,9 @@
 package dev.dvt.connectors.duckdb;
 
-import dev.dvt.connectors.testing.CatalogContract;
 import dev.dvt.connectors.testing.ConnectorContract;
-import dev.dvt.connectors.testing.DeltaContract;
 import dev.dvt.connectors.testing.Gap;
 import dev.dvt.connectors.testing.NativeType;
 import dev.dvt.connectors.testing.TestingDatabase;
-import dev.dvt.connectors.testing.UserSqlContract;
 import dev.dvt.federation.connector.Fidelity;
 import dev.dvt.federation.connector.Filter;
 import dev.dvt.federation.connector.Output;
@@ -16,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-class DuckDbContractTest extends ConnectorContract implements DeltaContract, UserSqlContract, CatalogContract {
+class DuckDbContractTest extends ConnectorContract {
     static TestingDatabase database(Path project) {
         return TestingDatabase.inFile(
                 new Output("local", "duckdb", Map.of("path", "shop.duckdb"), project),

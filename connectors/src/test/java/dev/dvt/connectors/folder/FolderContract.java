@@ -1,11 +1,8 @@
 package dev.dvt.connectors.folder;
 
-import dev.dvt.connectors.testing.CatalogContract;
 import dev.dvt.connectors.testing.ConnectorContract;
-import dev.dvt.connectors.testing.DeltaContract;
 import dev.dvt.connectors.testing.Gap;
 import dev.dvt.connectors.testing.TestingDatabase;
-import dev.dvt.connectors.testing.UserSqlContract;
 import dev.dvt.federation.connector.Fidelity;
 import dev.dvt.federation.connector.Filter;
 import dev.dvt.federation.connector.Output;
@@ -15,7 +12,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** The contract on a folder whose models land in one format. */
-abstract class FolderContract extends ConnectorContract implements DeltaContract, UserSqlContract, CatalogContract {
+abstract class FolderContract extends ConnectorContract {
     private final String format;
 
     FolderContract(String format) {

@@ -6,12 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.dvt.connectors.sql.FilterRule;
-import dev.dvt.connectors.testing.CatalogContract;
 import dev.dvt.connectors.testing.ConnectorContract;
 import dev.dvt.connectors.testing.Data;
-import dev.dvt.connectors.testing.DeltaContract;
 import dev.dvt.connectors.testing.NativeType;
-import dev.dvt.connectors.testing.UserSqlContract;
 import dev.dvt.federation.connector.Fidelity;
 import dev.dvt.federation.connector.Filter;
 import dev.dvt.federation.connector.Load;
@@ -32,8 +29,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** What both servers declare and must do. */
-abstract class MySqlFamilyContract extends ConnectorContract
-        implements CodecProperties, RebuildCases, IncrementCases, DeltaContract, CatalogContract, UserSqlContract {
+abstract class MySqlFamilyContract extends ConnectorContract implements CodecProperties, RebuildCases, IncrementCases {
     @Override
     public OptionalInt longestName() {
         return OptionalInt.of(64);

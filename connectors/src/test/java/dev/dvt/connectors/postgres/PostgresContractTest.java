@@ -1,11 +1,8 @@
 package dev.dvt.connectors.postgres;
 
-import dev.dvt.connectors.testing.CatalogContract;
 import dev.dvt.connectors.testing.ConnectorContract;
-import dev.dvt.connectors.testing.DeltaContract;
 import dev.dvt.connectors.testing.NativeType;
 import dev.dvt.connectors.testing.TestingDatabase;
-import dev.dvt.connectors.testing.UserSqlContract;
 import dev.dvt.federation.connector.Fidelity;
 import dev.dvt.federation.connector.Filter;
 import dev.dvt.federation.types.Kind;
@@ -14,7 +11,7 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
 
-class PostgresContractTest extends ConnectorContract implements DeltaContract, UserSqlContract, CatalogContract {
+class PostgresContractTest extends ConnectorContract {
     @Override
     protected TestingDatabase createDatabase(Path projectDirectory) {
         return TestingPostgres.createDatabase(projectDirectory);

@@ -1,12 +1,9 @@
 package dev.dvt.connectors.sqlite;
 
-import dev.dvt.connectors.testing.CatalogContract;
 import dev.dvt.connectors.testing.ConnectorContract;
-import dev.dvt.connectors.testing.DeltaContract;
 import dev.dvt.connectors.testing.Gap;
 import dev.dvt.connectors.testing.NativeType;
 import dev.dvt.connectors.testing.TestingDatabase;
-import dev.dvt.connectors.testing.UserSqlContract;
 import dev.dvt.federation.connector.Fidelity;
 import dev.dvt.federation.connector.Filter;
 import dev.dvt.federation.types.Kind;
@@ -14,7 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 
-class SqliteContractTest extends ConnectorContract implements DeltaContract, UserSqlContract, CatalogContract {
+class SqliteContractTest extends ConnectorContract {
     @Override
     protected TestingDatabase createDatabase(Path projectDirectory) {
         return TestingSqlite.createDatabase(projectDirectory);

@@ -19,6 +19,9 @@ public abstract class ConnectorContract
                 PublishingContract,
                 FaultContract,
                 DependentsContract,
+                DeltaContract,
+                UserSqlContract,
+                CatalogContract,
                 TypeGauntlet {
     private Workbench bench;
 

@@ -55,9 +55,9 @@ public final class Constraints {
     }
 
     /** @param table a query for the table as it would stand */
-    public static void check(DuckSession session, Contract contract, String table, List<String> names) {
+    public static void check(DuckSession session, Contract contract, String table, List<String> columnNames) {
         for (Contract.Constraint constraint : contract.constraints()) {
-            List<String> columns = ColumnSetting.findAll(constraint.columns(), "a constraint", names);
+            List<String> columns = ColumnSetting.findAll(constraint.columns(), "a constraint", columnNames);
             Contract.Rule rule = constraint.rule();
             if (rule == Contract.Rule.NOT_NULL || rule == Contract.Rule.PRIMARY_KEY) {
                 columns.forEach(column -> forbid(

@@ -19,17 +19,13 @@ public interface Connector extends AutoCloseable {
     SourceTable table(Address address, Step step);
 
     /** The tables and views of a schema, sorted, without DVT's own. Null means the output's own schema. */
-    default List<Relation> tables(@Nullable String schema, Step step) {
-        throw new UnsupportedOperationException();
-    }
+    List<Relation> tables(@Nullable String schema, Step step);
 
     /**
      * Runs a user's statements, in the engine's dialect, in a session that nothing else uses afterwards. Names without a
      * schema resolve as they do for the engine's dbt adapter. A statement that cannot run in a transaction works too.
      */
-    default Answer execute(String sql, int maxRows, Step step) {
-        throw new UnsupportedOperationException();
-    }
+    Answer execute(String sql, int maxRows, Step step);
 
     Target target();
 

@@ -20,9 +20,7 @@ public interface Target {
         COMMENTS
     }
 
-    default Set<Ability> abilities() {
-        return Set.of();
-    }
+    Set<Ability> abilities();
 
     /**
      * The column that a declaration in the target's dialect, such as {@code varchar(5)}, stands for. Given to {@link
@@ -30,9 +28,7 @@ public interface Target {
      *
      * @throws DvtException INVALID_MODEL_SETTING, if the text is anything but a type
      */
-    default Column declare(String name, String declaration, Step step) {
-        throw new UnsupportedOperationException();
-    }
+    Column declare(String name, String declaration, Step step);
 
     /**
      * How each column will be declared. It takes all columns at once, because some limits are on the whole row. Names
@@ -66,9 +62,7 @@ public interface Target {
      * @return false if there was none
      * @throws DvtException DEPENDENT_OBJECT, naming an object that needs it
      */
-    default boolean drop(Address address, Step step) {
-        throw new UnsupportedOperationException();
-    }
+    boolean drop(Address address, Step step);
 
     /** Reads the catalog, counts the rows and fetches the record, all as of one moment. Empty if there is no table. */
     Optional<Landed> inspect(Address address, Step step);

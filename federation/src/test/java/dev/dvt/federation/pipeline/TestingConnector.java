@@ -2,6 +2,7 @@ package dev.dvt.federation.pipeline;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.dvt.federation.connector.Answer;
 import dev.dvt.federation.connector.Connections;
 import dev.dvt.federation.connector.Connector;
 import dev.dvt.federation.connector.Fidelity;
@@ -20,12 +21,14 @@ import dev.dvt.federation.duck.DuckRows;
 import dev.dvt.federation.duck.DuckSession;
 import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Naming;
+import dev.dvt.federation.names.Relation;
 import dev.dvt.federation.types.Column;
 import dev.dvt.federation.types.DataType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -209,4 +212,29 @@ final class TestingConnector implements Connector, Connections, Target {
 
     @Override
     public void close() {}
+
+    @Override
+    public Set<Ability> abilities() {
+        return Set.of();
+    }
+
+    @Override
+    public Column declare(String name, String declaration, Step step) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public boolean drop(Address address, Step step) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public List<Relation> tables(String schema, Step step) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Answer execute(String sql, int maxRows, Step step) {
+        throw new UnsupportedOperationException();
+    }
 }
