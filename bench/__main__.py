@@ -3,7 +3,7 @@
 A figure is the wall time of the whole command with default settings and 4 threads: the median of the timed runs,
 after an untimed one. Before each run the target is dropped and both servers write out their dirty pages. The first
 and last results must match DuckDB's answer over the generator's own files in column names, row count and a checksum
-of the values. The peers are dbt-duckdb and sling; duckdb and pipe are floors. Peak RSS is that of DVT's largest
+of the values. The peers are dbt and sling; duckdb and pipe are floors. Peak RSS is that of DVT's largest
 process in any timed run.
 
 Needs uv and Debian's postgresql and mariadb-server. It starts servers of its own on loopback, and keeps the peers,

@@ -78,4 +78,5 @@ def _normalized(column: str, reference_type: str) -> str:
         return f'rtrim("{column}")'
     # More digits than any answer has, so that a stray fraction is not rounded away.
     exact = reference_type.startswith("DECIMAL") or reference_type.endswith(("INT", "INTEGER"))
-    return f'"{column}"::{"decimal(38, 10)" if exact else reference_type}'
+    # A seed's amounts land as doubles, which only their text gives back exactly.
+    return f'"{column}"::{"text::decimal(38, 10)" if exact else reference_type}'

@@ -7,7 +7,7 @@ from bench.check import Reference, WrongResult
 from bench.contenders.contender import Contender
 from bench.process import BenchError, Command, Usage, progress
 from bench.site import Site
-from bench.workloads import Workload
+from bench.workloads import NEWEST_ORDERS, Kind, Workload
 
 
 @dataclass
@@ -61,7 +61,7 @@ def race(site: Site, workload: Workload, contenders: list[Contender], repeat: in
                     commands[name] = contender.prepare(site, workload)
                 elif edited:
                     contender.edit(site, workload)
-                site.drop(workload.target, list(workload.models))
+                _reset(site, workload, commands[name])
                 site.settle()
                 usage = commands[name].measure(contender.folder(site, workload) / "output.log")
                 if lap in (0, repeat):
@@ -75,3 +75,13 @@ def race(site: Site, workload: Workload, contenders: list[Contender], repeat: in
                 outcome.runs.append(usage)
     site.drop(workload.target, list(workload.models))
     return Race(workload, reference.rows, outcomes)
+
+
+def _reset(site: Site, workload: Workload, command: Command) -> None:
+    """Drops the target. For an increment, the contender builds it again and the newest rows are taken out."""
+    site.drop(workload.target, list(workload.models))
+    if workload.kind is Kind.INCREMENT:
+        command.output()
+        [model] = workload.models
+        for statement in (f"delete from {model} where {NEWEST_ORDERS}", f"vacuum analyze {model}"):
+            site.databases[workload.target].sql(statement)

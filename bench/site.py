@@ -71,6 +71,11 @@ class Site:
             return literal(self.file(table))
         return f"{place}.{self.databases[place].schema}.{table}"
 
+    def write_csv(self, table: str, file: Path) -> Path:
+        file.parent.mkdir(exist_ok=True)
+        self.tools.duckdb([f"copy (from {self.data.originals[table]}) to {literal(file)} (header)"])
+        return file
+
     def drop(self, place: Place, tables: list[str]) -> None:
         if place is Place.LAKE:
             for table in tables:

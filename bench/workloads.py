@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
 SOURCE = re.compile(r"\{(\w+)\.(\w+)\}")
 
@@ -18,6 +18,17 @@ class Place(StrEnum):
     LAKE = "lake"
 
 
+class Kind(Enum):
+    TABLE = auto()
+    """Each model is built into an empty target."""
+    INCREMENT = auto()
+    """The newest orders are merged into a table that holds the others."""
+    SEED = auto()
+    """The copied table comes as a CSV file."""
+    STANDARD = auto()
+    """Models that never leave the default target, so that plain dbt is the peer."""
+
+
 @dataclass(frozen=True)
 class Workload:
     name: str
@@ -26,6 +37,7 @@ class Workload:
     target: Place = Place.WAREHOUSE
     goal: float = 1 / 2
     """The share of the fastest peer's time that DVT may take."""
+    kind: Kind = Kind.TABLE
 
     @property
     def sources(self) -> dict[Place, list[str]]:
@@ -70,6 +82,16 @@ join {maria.lineitem} l on l.l_orderkey = o.o_orderkey
 where c.c_acctbal > 9950"""
 
 
+NEWEST_ORDERS = "o_orderdate > date '1998-07-09'"
+"""One in a hundred."""
+
+INCREMENT_FILTER = (
+    "{% if is_incremental() %} where o_orderdate >= (select max(o_orderdate) from {{ this }}) {% endif %}"
+)
+
+STANDARD_MODELS = {f"standard_{n:03}": f"select n + {n} as n from generate_series(1, 100) as t(n)" for n in range(200)}
+
+
 def _small_join(page: int) -> str:
     """Returns a join of 38 customers, other ones for each page."""
     return (
@@ -90,7 +112,10 @@ WORKLOADS = {
         Workload("wide-join", {"wide_join": WIDE_JOIN}),
         Workload("rollup", {"revenue_rollup": ROLLUP}),
         Workload("needle", {"needle": NEEDLE}, goal=1 / 10),
+        Workload("increment", {"increment": "select * from {maria.orders}"}, kind=Kind.INCREMENT),
+        Workload("seed", {"seeded_orders": "select * from {pg.orders}"}, kind=Kind.SEED),
         Workload("one-small", {"one_small": _small_join(0)}, goal=1 / 3),
         Workload("many-small", {f"small_{page:02}": _small_join(page) for page in range(30)}),
+        Workload("standard", STANDARD_MODELS, goal=1.1, kind=Kind.STANDARD),
     ]
 }

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from bench.process import Command
 from bench.site import Site
-from bench.workloads import Workload
+from bench.workloads import Kind, Workload
 
 THREADS = 4
 
@@ -18,7 +18,7 @@ class Contender(ABC):
     """Whether the goal is set against it. A floor is not a peer."""
 
     def supports(self, workload: Workload) -> bool:
-        return True
+        return workload.kind is Kind.TABLE
 
     def folder(self, site: Site, workload: Workload) -> Path:
         return site.home / site.data.database / self.name / workload.name

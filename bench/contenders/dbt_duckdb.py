@@ -5,12 +5,15 @@ from pathlib import Path
 from bench.contenders.contender import THREADS
 from bench.contenders.dbt_project import DbtProject, Settings
 from bench.site import Site
-from bench.workloads import Place, Workload
+from bench.workloads import Kind, Place, Workload
 
 
 class DbtDuckDb(DbtProject):
     name = "dbt-duckdb"
     is_peer = True
+
+    def supports(self, workload: Workload) -> bool:
+        return workload.kind is not Kind.STANDARD
 
     def _program(self, site: Site) -> Path:
         return site.tools.program("dbt")

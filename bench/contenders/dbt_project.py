@@ -8,32 +8,52 @@ from pathlib import Path
 from bench.contenders.contender import Contender
 from bench.process import Command
 from bench.site import Site
-from bench.workloads import Place, Workload
+from bench.workloads import INCREMENT_FILTER, Kind, Place, Workload
 
 Settings = dict[str, object]
 
 
 class DbtProject(Contender):
     def edit(self, site: Site, workload: Workload) -> None:
+        if workload.kind is Kind.SEED:
+            return
         model = self.folder(site, workload) / "models" / f"{next(iter(workload.models))}.sql"
         with model.open("a") as file:
             file.write(f"-- edited at {time.time_ns()}\n")
 
     def _write(self, site: Site, workload: Workload, folder: Path) -> Command:
+        outputs = self._outputs(site, workload)
+        project: Settings = {"name": "bench", "version": "1.0", "profile": "bench"}
+        if workload.kind is Kind.SEED and workload.copied:
+            [seed] = workload.models
+            site.write_csv(workload.copied[1], folder / "seeds" / f"{seed}.csv")
+            placement = self._config(site, workload, seed)
+            project["seeds"] = {f"+{key}": value for key, value in placement.items() if key != "materialized"}
+        else:
+            self._write_models(site, workload, folder / "models")
+        write_yaml(folder / "dbt_project.yml", project)
+        write_yaml(folder / "profiles.yml", {"bench": {"target": next(iter(outputs)), "outputs": outputs}})
+        verb = {Kind.SEED: "seed", Kind.STANDARD: "build"}.get(workload.kind, "run")
+        folders: list[str | Path] = ["--project-dir", folder, "--profiles-dir", folder]
+        selection = [] if workload.kind is Kind.STANDARD else ["-s", *workload.models]
+        return Command([self._program(site), verb, *folders, *selection])
+
+    def _write_models(self, site: Site, workload: Workload, folder: Path) -> None:
         sources = [
             {"name": place, **self._source(site, place), "tables": [{"name": table} for table in tables]}
             for place, tables in workload.sources.items()
         ]
-        outputs = self._outputs(site, workload)
-        (folder / "models").mkdir()
-        write_yaml(folder / "dbt_project.yml", {"name": "bench", "version": "1.0", "profile": "bench"})
-        write_yaml(folder / "profiles.yml", {"bench": {"target": next(iter(outputs)), "outputs": outputs}})
-        write_yaml(folder / "models" / "sources.yml", {"version": 2, "sources": sources})
+        folder.mkdir()
+        write_yaml(folder / "sources.yml", {"version": 2, "sources": sources})
         for model, sql in workload.render(lambda place, table: f"{{{{ source('{place}', '{table}') }}}}").items():
-            config = ", ".join(f"{key}={value!r}" for key, value in self._config(site, workload, model).items())
-            (folder / "models" / f"{model}.sql").write_text(f"{{{{ config({config}) }}}}\n{sql}\n")
-        folders: list[str | Path] = ["--project-dir", folder, "--profiles-dir", folder]
-        return Command([self._program(site), "run", *folders, "-s", *workload.models])
+            settings, delta = self._config(site, workload, model), ""
+            if workload.kind is Kind.STANDARD:
+                settings = {"materialized": "table"}
+            if workload.kind is Kind.INCREMENT:
+                settings["materialized"] = settings["materialized"].replace("table", "incremental")
+                settings["unique_key"], delta = "o_orderkey", INCREMENT_FILTER
+            config = ", ".join(f"{key}={value!r}" for key, value in settings.items())
+            (folder / f"{model}.sql").write_text(f"{{{{ config({config}) }}}}\n{sql}\n{delta}")
 
     @abstractmethod
     def _program(self, site: Site) -> Path: ...

@@ -19,6 +19,9 @@ class Dvt(DbtProject):
         """`settings` become dvt_project.yml. Without them, DVT runs on its defaults."""
         self._settings = settings
 
+    def supports(self, workload: Workload) -> bool:
+        return True
+
     def _write(self, site: Site, workload: Workload, folder: Path) -> Command:
         if self._settings:
             write_yaml(folder / "dvt_project.yml", self._settings)

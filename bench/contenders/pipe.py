@@ -13,7 +13,8 @@ class Pipe(Contender):
     name = "pipe"
 
     def supports(self, workload: Workload) -> bool:
-        return workload.copied is not None and (workload.copied[0], workload.target) == (Place.PG, Place.WAREHOUSE)
+        route = workload.copied and (workload.copied[0], workload.target)
+        return super().supports(workload) and route == (Place.PG, Place.WAREHOUSE)
 
     def _write(self, site: Site, workload: Workload, folder: Path) -> Command:
         assert workload.copied

@@ -6,7 +6,7 @@ from bench.contenders.contender import Contender
 from bench.engines import HOST, USER, Postgres
 from bench.process import Command
 from bench.site import Database, Site
-from bench.workloads import Place, Workload
+from bench.workloads import Kind, Place, Workload
 
 
 class Sling(Contender):
@@ -15,7 +15,8 @@ class Sling(Contender):
 
     def supports(self, workload: Workload) -> bool:
         # To write Parquet, Sling downloads a DuckDB of its own.
-        return workload.copied is not None and workload.target is not Place.LAKE
+        copies = workload.copied is not None and workload.kind in (Kind.TABLE, Kind.SEED)
+        return copies and workload.target is not Place.LAKE
 
     def _write(self, site: Site, workload: Workload, folder: Path) -> Command:
         assert workload.copied
@@ -23,6 +24,8 @@ class Sling(Contender):
         [model] = workload.models
         source, target = site.databases[place], site.databases[workload.target]
         reading = ["--src-conn", "BENCH_SOURCE", "--src-stream", f"{source.schema}.{table}"]
+        if workload.kind is Kind.SEED:
+            reading = ["--src-stream", site.write_csv(table, folder / f"{model}.csv").as_uri()]
         writing = ["--tgt-conn", "BENCH_TARGET", "--tgt-object", f"{target.schema}.{model}"]
         variables = {
             "SLING_HOME_DIR": str(folder),
