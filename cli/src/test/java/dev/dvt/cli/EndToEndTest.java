@@ -4,9 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dvt.connectors.mysql.TestingMariaDb;
-import dev.dvt.connectors.postgres.TestingPostgres;
-import dev.dvt.connectors.testing.TestingDatabase;
 import dev.dvt.connectors.testing.TestingServer;
 import dev.dvt.federation.store.Json;
 import java.io.IOException;
@@ -15,53 +12,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Whole commands, with real dbt, PostgreSQL as the default target and MariaDB as a source. */
-class EndToEndTest {
-    private static final String FEDERATED = "{{ config(materialized='f_table') }}\n";
+class EndToEndTest extends TwoEngines {
     private static final String STAGING_TABLES =
             "select count(*) from pg_tables where tablename like '\\_dvt\\_%' and tablename <> '_dvt_loads'";
     private static final String SLEEPING =
             "select count(*) from pg_stat_activity where wait_event = 'PgSleep' and datname = current_database()";
-
-    @TempDir
-    Path project;
-
-    private TestingDatabase warehouse;
-    private TestingDatabase shop;
-
-    @BeforeEach
-    void createProject() throws IOException {
-        warehouse = TestingPostgres.createDatabase(project);
-        shop = TestingMariaDb.createDatabase(project);
-        warehouse.execute(
-                "create table towns (id int, town varchar(9)); insert into towns values (1, 'north'), (2, 'south')");
-        shop.execute(
-                "create table sales (id int, amount decimal(7, 2), note text)",
-                "insert into sales values (1, 2.5, 'few'), (2, 40, '7')");
-        Map<String, Object> outputs = Map.of(
-                "warehouse", warehouse.outputWith("threads", 4).fields(),
-                "shop", shop.output().fields(),
-                "locked", shop.outputWith("password", "a-wrong-password").fields());
-        write("profiles.yml", Json.write(Map.of("test", Map.of("target", "warehouse", "outputs", outputs))));
-        write("dbt_project.yml", "name: test\nprofile: test\n");
-        write("models/sources.yml", """
-                sources:
-                  - {name: home, schema: public, tables: [{name: towns}, {name: slow}]}
-                  - {name: shop, schema: %1$s, connection: shop, tables: [{name: sales}, {name: vanished}]}
-                  - {name: locked, schema: %1$s, connection: locked, tables: [{name: sales}]}
-                """.formatted(shop.output().requiredText("schema")));
-    }
-
-    @AfterEach
-    void dropDatabases() {
-        warehouse.close();
-        shop.close();
-    }
 
     @Test
     void aBuildInterleavesDbtAndFederatedModels() throws Exception {
@@ -208,10 +166,8 @@ class EndToEndTest {
     }
 
     private List<String> statuses() throws IOException {
-        JsonNode results = Json.read(Files.readString(project.resolve("target/run_results.json")), JsonNode.class)
-                .path("results");
-        return results.valueStream()
-                .map(result -> result.path("status").asText())
+        return results("run_results.json").stream()
+                .map(result -> result.replaceFirst(".* ", ""))
                 .toList();
     }
 
@@ -225,10 +181,5 @@ class EndToEndTest {
                         .doesNotContain(TestingServer.PASSWORD, "a-wrong-password");
             }
         }
-    }
-
-    private void write(String file, String text) throws IOException {
-        Files.createDirectories(project.resolve(file).getParent());
-        Files.writeString(project.resolve(file), text);
     }
 }

@@ -194,7 +194,7 @@ class IncrementalTest {
             bench.source.execute(
                     "drop table items",
                     "create table items as select 2 as id, 2 as rev, 'longer'::varchar(9) as label,"
-                            + " 4.75::numeric(6, 2) as cost, true as extra");
+                            + " 4.75::numeric(6, 2) as cost, 7 as extra");
             assertFails(
                     () -> bench.build(merge(Increment.OnSchemaChange.FAIL), ALL, ""), ErrorCode.SCHEMA_CHANGED, "cost");
             assertFails(() -> bench.build(merge(IGNORE), ALL, ""), ErrorCode.UNLANDABLE_VALUE, "cost");
@@ -218,7 +218,7 @@ class IncrementalTest {
             bench.build(merge(IGNORE), "select * replace (4::bigint as cost) from $items", "");
             assertThat(bench.rows("from $this")).containsExactly("1|1|ab|3", "2|2|longer|4");
             bench.build(merge(Increment.OnSchemaChange.APPEND_NEW_COLUMNS), "select id, rev, extra from $items", "");
-            assertThat(bench.rows("from $this")).containsExactly("1|1|ab|3|null", "2|2|longer|4|true");
+            assertThat(bench.rows("from $this")).containsExactly("1|1|ab|3|null", "2|2|longer|4|7");
             bench.build(merge(Increment.OnSchemaChange.SYNC_ALL_COLUMNS), "select id, rev, cost from $items", "");
             assertThat(bench.rows("from $this")).containsExactly("1|1|3.00", "2|2|4.75");
         }

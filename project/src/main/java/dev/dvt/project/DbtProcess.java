@@ -27,8 +27,10 @@ record DbtProcess(Dbt dbt, Path directory, List<String> common, Map<String, Stri
         List<String> command = new ArrayList<>(dbt.python()
                 .map(python -> List.of(python.toString(), "-c", Disk.resource("start_dbt.py")))
                 .orElse(List.of(dbt.executable().toString())));
+        // dbt 1.7 takes this flag only before the verb.
+        command.addAll(List.of("--log-format", "json"));
         command.addAll(arguments);
-        command.addAll(List.of("--project-dir", project.toString(), "--log-format", "json"));
+        command.addAll(List.of("--project-dir", project.toString()));
         command.addAll(common);
         Map<String, String> all = new HashMap<>(environment);
         all.putAll(FIXED);

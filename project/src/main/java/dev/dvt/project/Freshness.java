@@ -138,7 +138,9 @@ record Freshness(Workspace workspace, Selection selection, MirrorInputs inputs, 
         String from = plain
                 ? "(" + inputs.fetchGreatest(input, field) + ")"
                 : input.sql() + (filter.isEmpty() ? "" : " WHERE " + filter);
-        String latest = custom.isEmpty() ? "SELECT max(" + field + ") FROM " + from : custom;
+        String latest = custom.isEmpty()
+                ? "SELECT max(" + (Naming.isPlain(field) ? Naming.DUCKDB.quote(field) : field) + ") FROM " + from
+                : custom;
         String sql = "SELECT epoch_us(CAST(#1 AS TIMESTAMPTZ)) FROM " + ModelQuery.enclose(latest);
         return inputs
                 .answer(Model.query(source.name(), source.file(), sql, plain ? List.of() : List.of(input)), 1)

@@ -41,7 +41,7 @@ def run(job: dict[str, Any], folder: Path) -> None:
     source = Path(job["file"]).read_text("utf-8") if Path(job["file"]).is_file() else ""
     padding = "\n" * source[: len(source) - len(source.lstrip())].count("\n")
     scope: dict[str, Any] = {"__name__": "dbt_model"}
-    exec(compile(padding + job["code"], job["file"], "exec"), scope)
+    exec(compile(padding + job["code"], job["file"], "exec"), scope)  # noqa: S102 - the model is the user's own code
     result = as_relation(session, scope["model"](scope["dbtObj"](load), session))
 
     types = [str(each) for each in result.types]
@@ -62,7 +62,7 @@ def main() -> None:
     job = json.loads((folder / "job.json").read_text("utf-8"))
     try:
         run(job, folder)
-    except (Exception, SystemExit) as error:
+    except (Exception, SystemExit) as error:  # noqa: BLE001 - whatever the model raises is reported
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == job["file"]]
         cause = "".join(traceback.format_exception_only(error) + traceback.format_list(frames))
         (folder / "error.txt").write_text(cause, "utf-8")

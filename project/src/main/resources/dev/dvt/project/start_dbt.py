@@ -1,4 +1,3 @@
-# ruff: noqa: E402
 """Starts dbt's own command line, sooner than its script does, and stops it if DVT dies."""
 
 import sys
@@ -15,23 +14,23 @@ import time
 GRACE_SECONDS = 5
 
 
-def interrupt_once(*_):
+def interrupt_once(*_: object) -> None:
     # Ctrl-C arrives from the terminal and again from DVT; the second must not cut short the cancelling of queries.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     raise KeyboardInterrupt
 
 
-def stop_when_orphaned(pipe):
+def stop_when_orphaned(pipe: int, main_thread: int) -> None:
     os.read(pipe, 1)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     os.dup2(1, 2)
-    signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+    signal.pthread_kill(main_thread, signal.SIGINT)
     time.sleep(GRACE_SECONDS)
     os._exit(1)
 
 
 signal.signal(signal.SIGINT, interrupt_once)
-threading.Thread(target=stop_when_orphaned, args=(os.dup(0),), daemon=True).start()
+threading.Thread(target=stop_when_orphaned, args=(os.dup(0), threading.get_ident()), daemon=True).start()
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
 # A third of dbt's start goes on collecting garbage among modules that stay loaded anyway.

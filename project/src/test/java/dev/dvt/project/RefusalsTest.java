@@ -47,6 +47,13 @@ class RefusalsTest {
                 .federated("described", ", persist_docs={'relation': true}", "select 1")
                 .federated("chunked", ", chunk_size='many'", "select 1")
                 .write("models/delta.sql", "{{ config(materialized='f_incremental') }} select 1")
+                .federated("indexed", ", indexes=[{'columns': ['n']}]", "select 1")
+                .write(
+                        "models/batched.sql",
+                        "{{ config(materialized='f_incremental', incremental_strategy='microbatch') }} select 1")
+                .write(
+                        "models/growing.py",
+                        "def model(dbt, session):\n    dbt.config(materialized='incremental')\n    return None\n")
                 .write("models/typo.sql", "{{ config(materialized='f_tabel') }} select 1")
                 .write("models/noted.sql", "{{ config(meta={'target': 'sales team', 'formats': 1}) }} select 1")
                 .write("models/aimed.sql", "{{ config(materialized='table', target='away') }} select 1")
@@ -86,15 +93,9 @@ class RefusalsTest {
         "nowhere, UNKNOWN_CONNECTION, mars",
         "unknown, UNKNOWN_CONNECTION, write away",
         "unrendered, INVALID_OUTPUT, NEVER_SET",
-        "delta, NOT_SUPPORTED, f_incremental",
-        "hooked, NOT_SUPPORTED, post_hook",
-        "granted, NOT_SUPPORTED, grants",
-        "described, NOT_SUPPORTED, persist_docs",
-        "script, NOT_SUPPORTED, federated: false",
-        "sent, NOT_SUPPORTED, away",
-        "lines, NOT_SUPPORTED, lines.jsonl",
-        "source_unique_far_t_n, NOT_SUPPORTED, far.t on away",
-        "unit, NOT_SUPPORTED, federated model"
+        "indexed, NOT_SUPPORTED, indexes",
+        "batched, INVALID_CONFIG, microbatch",
+        "growing, NOT_SUPPORTED, f_incremental"
     })
     void refuses(String name, ErrorCode code, String words) {
         assertThatThrownBy(node(name)::throwIfRefused).isInstanceOfSatisfying(DvtException.class, error -> {
@@ -108,7 +109,22 @@ class RefusalsTest {
         assertThat(nodes)
                 .filteredOn(node -> node.refusal() == null)
                 .extracting(Resource::name)
-                .containsExactlyInAnyOrder("fine", "elsewhere", "noted", "inner", "left", "not_null_fine_n");
+                .containsExactlyInAnyOrder(
+                        "fine",
+                        "elsewhere",
+                        "noted",
+                        "inner",
+                        "left",
+                        "not_null_fine_n",
+                        "delta",
+                        "hooked",
+                        "granted",
+                        "described",
+                        "script",
+                        "sent",
+                        "lines",
+                        "source_unique_far_t_n",
+                        "unit");
     }
 
     @Test
@@ -117,8 +133,8 @@ class RefusalsTest {
         try (PreparedRun run = project.prepare("run", "-s", "fine")) {
             assertThat(run.nodes()).extracting(Node::label).containsExactly("sql f_table model mart.fine");
         }
-        assertThatThrownBy(() -> project.prepare("run", "-s", "fine", "--empty"))
-                .hasMessageContaining("--empty");
+        assertThatThrownBy(() -> project.prepare("run", "-s", "fine", "--sample", "3 days"))
+                .hasMessageContaining("--sample");
     }
 
     @Test

@@ -179,7 +179,7 @@ final class Watermarks {
                 String head = apply(calls, start(scalar), from).replaceFirst("(?is)^[(\\s]*select\\b", "");
                 String value = head.replaceFirst("(?is)(" + aliasPattern(only) + ")?\\s*\\bfrom\\s*$", "");
                 edits.add(
-                        value.equals(head)
+                        value.equals(head) || start(only) > from
                                 ? edit(scalar, keepAsSubquery(calls, use, scalar))
                                 : edit(scalar, "(" + value + "\n)"));
             }

@@ -1,0 +1,73 @@
+package dev.dvt.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+
+/** dbt's other verbs and flags, in a project with federated nodes. */
+class DbtVerbsTest extends TwoEngines {
+    @Test
+    void deferEmptyAndCloneCoverFederatedModels() throws IOException {
+        write("models/parent.sql", FEDERATED + "select id from " + SALES);
+        write("models/child.sql", FEDERATED + "select count(*) as n from {{ ref('parent') }}");
+        dvt.expect(0, "run", "--verify", "values");
+        write("prod/manifest.json", dvt.read("target/manifest.json"));
+        write("models/child.sql", FEDERATED + "select count(*) + 10 as n from {{ ref('parent') }}");
+
+        dvt.expect(0, "run", "-t", "dev", "-s", "state:modified", "--defer", "--state", "prod");
+        assertThat(warehouse.rows("select n, to_regclass('dev.parent') from dev.child"))
+                .containsExactly("12|NULL");
+
+        dvt.expect(0, "clone", "-t", "dev", "-s", "parent", "--state", "prod");
+        assertThat(warehouse.rows("table dev.parent")).hasSize(2);
+
+        dvt.expect(0, "run", "-t", "dev", "--empty");
+        assertThat(warehouse.rows("select n, (select count(*) from dev.parent) from dev.child"))
+                .containsExactly("10|0");
+    }
+
+    @Test
+    void aSnapshotAndAnOperationFollowAFederatedModel() throws IOException {
+        write("models/landed.sql", FEDERATED + "from " + SALES);
+        write("snapshots/history.sql", """
+                {% snapshot history %}{{ config(strategy='check', unique_key='id', check_cols='all') }}
+                select * from {{ ref('landed') }}{% endsnapshot %}""");
+        write(
+                "macros/tally.sql",
+                "{% macro tally() %}{{ print('versions: ' ~ run_query('select count(*) from ' ~ ref('history'))[0][0]) }}{% endmacro %}");
+        dvt.expect(0, "build");
+        warehouse.execute("update landed set amount = 3 where id = 1");
+
+        dvt.expect(0, "snapshot");
+
+        assertThat(dvt.expect(0, "run-operation", "tally")).contains("versions: 3");
+    }
+
+    @Test
+    void showCrossesEnginesAndLandsNothing() throws IOException {
+        String join =
+                "select town, amount from " + SALES + " join {{ source('home', 'towns') }} using (id) order by id";
+        write("models/joined.sql", FEDERATED + join);
+
+        assertThat(dvt.expect(0, "show", "-s", "joined")).containsSubsequence("north", "2.50", "south", "40.00");
+        assertThat(dvt.expect(0, "show", "--inline", join, "--limit", "1"))
+                .contains("north")
+                .doesNotContain("south");
+        assertThat(warehouse.rows("select to_regclass('joined')")).containsExactly("NULL");
+    }
+
+    @Test
+    void seedsOfEveryFormatLandAnywhereAndCanBeReferenced() throws IOException {
+        write(
+                "dbt_project.yml",
+                "{name: test, profile: test, seeds: {test: {prices: {+target: shop, +column_types: {unit_price: 'decimal(6, 2)'}}}}}");
+        write("seeds/prices.csv", "\uFEFFPrice list\n\nItem Code;Unit Price\n007;1,5\n");
+        write("seeds/labels.jsonl", "{\"itemCode\": \"007\", \"label\": \"bond\"}\n");
+        write("models/priced.sql", FEDERATED + "from {{ ref('prices') }} join {{ ref('labels') }} using (item_code)");
+
+        dvt.expect(0, "build");
+
+        assertThat(warehouse.rows("table priced")).containsExactly("007|1.50|bond");
+    }
+}
