@@ -115,7 +115,7 @@
         <version>3.6.1</version>
         <configuration>
           <!-- A zone far from UTC shows up any value that passes through the machine's own. -->
-          <argLine>@${maven.multiModuleProjectDirectory}/cli/jvm.options -Duser.timezone=Pacific/Chatham</argLine>
+          <argLine>@${maven.multiModuleProjectDirectory}/cli/jvm.options -Duser.timezone=Pacific/Chatham -XX:TieredStopAtLevel=1</argLine>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>

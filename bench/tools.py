@@ -27,7 +27,9 @@ class Tools:
             raise BenchError("Cannot install the peers, uv is not on the PATH\nhint: pip install uv")
         progress(f"Installing the peers in {self.home}")
         Command(["uv", "venv", "--clear", "--no-project", "--python", "3.11", self.home]).output()
-        Command(["uv", "pip", "install", "--python", self.home, "-r", REQUIREMENTS, "--override", OVERRIDES]).output()
+        # Where Python may not write bytecode, a peer would otherwise compile all of its modules at each start.
+        install = ["uv", "pip", "install", "--compile-bytecode"]
+        Command([*install, "--python", self.home, "-r", REQUIREMENTS, "--override", OVERRIDES]).output()
         scanners = self.home.glob("lib/*/site-packages/duckdb_extension_*/extensions/*/*.duckdb_extension")
         self.duckdb([f"install {literal(scanner)}" for scanner in scanners])
         receipt.write_text(wanted)

@@ -25,8 +25,9 @@ public record Failure(String code, String message, String hint) {
                 + ") [" + Naming.hash(message).substring(0, 8) + "]";
     }
 
+    /** Engines quote values without escaping them, so nothing after an opening quote is safe. */
     private static String withoutLiterals(String text) {
-        String masked = text.replaceAll("(?<!\\w)'.*('|$)", "'...'");
+        String masked = text.replaceAll("(?<!\\w)'.*", "'...'");
         return masked.substring(0, Math.min(masked.length(), 1000));
     }
 }

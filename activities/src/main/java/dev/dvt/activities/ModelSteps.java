@@ -30,6 +30,7 @@ public record ModelSteps(Host host) implements ModelActivities {
     /** Failures that the stored plan and extracts would give again, whatever the user has mended since. */
     private static final Set<String> START_OVER = Stream.of(
                     ErrorCode.SOURCE_CHANGED,
+                    ErrorCode.INVALID_MODEL_SETTING,
                     ErrorCode.UNREADABLE_VALUE,
                     ErrorCode.INVALID_SQL,
                     ErrorCode.QUERY_FAILED,

@@ -108,6 +108,7 @@ public final class RunSession implements AutoCloseable {
             prepared = CompletableFuture.supplyAsync(
                     () -> project.prepare(
                             ledger.run().id(),
+                            Instant.ofEpochMilli(request.startedAt()),
                             ledger.builtEarlier(),
                             new SourceShapes(bench, preparing),
                             dbtListener(false),

@@ -71,8 +71,7 @@ class RunsTest {
                 "Cannot run the model's SQL: Could not convert string 'it''s secret' to INT32\nLINE 1: 'more'",
                 "mend it");
         assertThat(failure.shortMessage())
-                .startsWith(
-                        "DVT301 Cannot run the model's SQL: Could not convert string '...' to INT32 (hint: mend it)");
+                .startsWith("DVT301 Cannot run the model's SQL: Could not convert string '...' (hint: mend it)");
     }
 
     @Test

@@ -28,6 +28,32 @@ class DbtVerbsTest extends TwoEngines {
     }
 
     @Test
+    void aStandardChildReadsTheParentThatThisRunBuiltEvenUnderFavorState() throws IOException {
+        write("models/parent.sql", FEDERATED + "select '{{ target.name }}' as origin");
+        write("models/child.sql", "select * from {{ ref('parent') }}");
+        dvt.expect(0, "run");
+        write("prod/manifest.json", dvt.read("target/manifest.json"));
+
+        dvt.expect(0, "run", "-t", "dev", "--defer", "--favor-state", "--defer-state", "prod");
+
+        assertThat(warehouse.rows("table dev.child")).containsExactly("dev");
+    }
+
+    @Test
+    void aMacroMayQueryTheIncrementalsOwnTable() throws IOException {
+        write(
+                "models/grown.sql",
+                "{{ config(materialized='f_incremental', unique_key='id') }} select id from " + SALES
+                        + " {% if is_incremental() %} where id > {{ run_query('select max(id) from ' ~ this)[0][0] }} {% endif %}");
+        dvt.expect(0, "run");
+        shop.execute("insert into sales (id) values (0), (3)");
+
+        dvt.expect(0, "run");
+
+        assertThat(warehouse.rows("table grown")).containsExactlyInAnyOrder("1", "2", "3");
+    }
+
+    @Test
     void aSnapshotAndAnOperationFollowAFederatedModel() throws IOException {
         write("models/landed.sql", FEDERATED + "from " + SALES);
         write("snapshots/history.sql", """

@@ -36,8 +36,8 @@ class EndToEndTest extends TwoEngines {
                 .containsSubsequence(
                         "1 of 4 OK created sql view model public.first",
                         "2 of 4 START sql f_table model public.joined",
-                        "[SELECT 2 in",
                         "3 of 4 PASS unique_joined_town",
+                        "[SELECT 2 in",
                         "4 of 4 OK",
                         "Done. PASS=4 WARN=0 ERROR=0 SKIP=0 NO-OP=0 TOTAL=4");
         assertThat(build.output()).containsOnlyOnce("Done.");

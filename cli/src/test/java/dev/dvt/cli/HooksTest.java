@@ -13,8 +13,8 @@ class HooksTest extends TwoEngines {
         write("dbt_project.yml", """
                 name: test
                 profile: test
-                on-run-start: insert into audit values ('start')
-                on-run-end: insert into audit values ('end of {{ results | length }}')
+                on-run-start: insert into audit values ('{{ flags.WHICH }} {{ invocation_id }} {{ run_started_at }}')
+                on-run-end: update audit set entry = 'end of {{ results | length }}' where entry = 'build {{ invocation_id }} {{ run_started_at }}'
                 seeds:
                   +post-hook: insert into audit select 'seed ' || count(*) from {{ this }}
                 """);
@@ -29,7 +29,7 @@ class HooksTest extends TwoEngines {
 
         dvt.expect(0, "build");
 
-        assertThat(warehouse.rows("table audit")).containsExactly("start", "seed 1", "end of 5");
+        assertThat(warehouse.rows("table audit")).containsExactly("seed 1", "end of 5");
         assertThat(shop.rows("select * from audit")).containsExactly("mariadb", "rows 1");
         assertThat(warehouse.rows("table last")).containsExactly("007");
     }
@@ -66,5 +66,44 @@ class HooksTest extends TwoEngines {
                         warehouse.rows(
                                 "select has_table_privilege('pg_monitor', 'shown', 'select'), obj_description('shown'::regclass), col_description('shown'::regclass, 1)"))
                 .containsExactly("t|It's for all|The key");
+    }
+
+    @Test
+    void aHookThatAddsAnIndexWorksOnEveryRun() throws IOException {
+        String indexes = "'create unique index by_note on {{ this }} (note, id)'";
+        String model =
+                "{{ config(materialized='f_table', target='%s', post_hook=[%s]) }} select id, note::varchar(9) as note, amount from "
+                        + SALES;
+        write(
+                "models/here.sql",
+                model.formatted(
+                        "warehouse",
+                        indexes
+                                + ", 'alter table {{ this }} add primary key (id); create index on {{ this }} (amount)', 'alter table {{ this }} add constraint positive check (id > 0)'"));
+        write(
+                "models/there.sql",
+                model.formatted("shop", "'alter table {{ this }} add primary key (id), add index (amount)'"));
+        write("models/lite.sql", model.formatted("lite", "'create index by_note on lite (note)'"));
+        write("models/duck.sql", model.formatted("duck", indexes));
+
+        dvt.expect(0, "run");
+        dvt.expect(0, "run");
+
+        assertThat(warehouse.rows("select count(*) from pg_indexes where tablename = 'here'"))
+                .containsExactly("3");
+        assertThat(shop.rows("show index from there")).hasSize(2);
+    }
+
+    @Test
+    void testsSeeWhatAPostHookLeaves() throws IOException {
+        write(
+                "models/pruned.sql",
+                "{{ config(materialized='f_table', target='shop', post_hook='delete from {{ this }} where id is null') }} select nullif(id, 1) as id from "
+                        + SALES);
+        write("models/schema.yml", "models: [{name: pruned, columns: [{name: id, data_tests: [not_null]}]}]");
+
+        dvt.expect(0, "build");
+
+        assertThat(results("run_results.json")).containsExactly("pruned success", "not_null_pruned_id pass");
     }
 }

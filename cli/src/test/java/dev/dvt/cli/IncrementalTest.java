@@ -115,6 +115,16 @@ class IncrementalTest {
                                 DvtException.class,
                                 error -> assertThat(error.hint()).contains("unique_key"));
             }
+            bench.source.execute("insert into items values (3, 1)");
+            assertFails(
+                    () -> bench.build(APPEND, ALL, "where id > (select max(rev) from $this)"),
+                    ErrorCode.INVALID_MODEL_SETTING,
+                    "there already");
+            assertFails(
+                    () -> bench.build(APPEND, ALL + " union all " + ALL, NEWER),
+                    ErrorCode.INVALID_MODEL_SETTING,
+                    "there already");
+            assertThat(bench.rows("from $this")).hasSize(2);
         }
     }
 
@@ -221,6 +231,52 @@ class IncrementalTest {
             assertThat(bench.rows("from $this")).containsExactly("1|1|ab|3|null", "2|2|longer|4|7");
             bench.build(merge(Increment.OnSchemaChange.SYNC_ALL_COLUMNS), "select id, rev, cost from $items", "");
             assertThat(bench.rows("from $this")).containsExactly("1|1|3.00", "2|2|4.75");
+        }
+    }
+
+    @Test
+    void anAppendWithAKeyMayReadItsBoundaryAgain() {
+        Increment keyed = IncrementalBench.increment(Delta.Strategy.APPEND, List.of("id"), null, IGNORE);
+        try (IncrementalBench bench = withItems(1)) {
+            bench.build(keyed, ALL, "");
+            bench.source.execute("insert into items values (2, 1)");
+            bench.build(keyed, ALL, NEWER.replace(">", ">="));
+            bench.source.execute("insert into items values (3, 0)");
+            bench.build(keyed, ALL, "where id not in (select id from $this)");
+            assertThat(bench.rows("from $this")).containsExactly("1|1", "2|1", "3|0");
+        }
+    }
+
+    @Test
+    void deleteAndInsertKeepsTheOlderRowsOfAKey() {
+        Increment grouped = IncrementalBench.increment(Delta.Strategy.DELETE_INSERT, List.of("id"), "rev", IGNORE);
+        try (IncrementalBench bench = withItems(2)) {
+            bench.build(grouped, ALL, "");
+            bench.source.execute("insert into items values (1, 3)");
+            bench.build(grouped, ALL, "");
+            assertThat(bench.rows("from $this")).containsExactly("1|1", "1|3", "2|2");
+        }
+    }
+
+    @Test
+    void anEmptyTableReadsEverythingWhateverItsFilterAsks() {
+        Increment keyed = IncrementalBench.increment(Delta.Strategy.MERGE, List.of("id"), null, IGNORE);
+        try (IncrementalBench bench = withItems(2)) {
+            bench.build(keyed, ALL + " limit 0", "");
+            bench.build(keyed, ALL, "where rev >= (select max(rev::bigint) from $this)");
+            assertThat(bench.rows("from $this")).hasSize(2);
+        }
+    }
+
+    @Test
+    void aDecimalThatTakesItsScaleFromItsValuesGrows() {
+        String doubled = "select id, rev, amount * 2 as twice from $items";
+        try (IncrementalBench bench = withItems(1)) {
+            bench.source.execute("alter table items add amount numeric default 1.5");
+            bench.build(merge(IGNORE), doubled, "");
+            bench.source.execute("insert into items values (2, 2, 1.26)");
+            bench.build(merge(IGNORE), doubled, "");
+            assertThat(bench.rows("select twice::double from $this")).containsExactly("2.52", "3.0");
         }
     }
 

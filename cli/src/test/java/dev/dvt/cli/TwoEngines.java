@@ -36,11 +36,20 @@ abstract class TwoEngines {
                 "create table sales (id int, amount decimal(7, 2), note text)",
                 "insert into sales values (1, 2.5, 'few'), (2, 40, '7')");
         Map<String, Object> outputs = Map.of(
-                "warehouse", warehouse.outputWith("threads", 4).fields(),
-                "dev", warehouse.outputWith("schema", "dev").fields(),
-                "shop", shop.output().fields(),
-                "locked", shop.outputWith("password", "a-wrong-password").fields(),
-                "lake", Map.of("type", "filesystem", "path", "lake", "format", "csv"));
+                "warehouse",
+                warehouse.outputWith("threads", 4).fields(),
+                "dev",
+                warehouse.outputWith("schema", "dev").fields(),
+                "shop",
+                shop.output().fields(),
+                "locked",
+                shop.outputWith("password", "a-wrong-password").fields(),
+                "lite",
+                Map.of("type", "sqlite", "path", "lite.db"),
+                "duck",
+                Map.of("type", "duckdb", "path", "duck.duckdb"),
+                "lake",
+                Map.of("type", "filesystem", "path", "lake", "format", "csv"));
         write("profiles.yml", Json.write(Map.of("test", Map.of("target", "warehouse", "outputs", outputs))));
         write("dbt_project.yml", "name: test\nprofile: test\n");
         write("models/sources.yml", """

@@ -103,14 +103,18 @@ final class Assembler {
             bound = compiler.compile(node, incremental, step);
         }
         Iterator<String> hooks = compiler.hooks(node, incremental, step).iterator();
+        Hooks inner = rendered(given.hooks(), hooks);
+        Hooks outer = rendered(given.outerHooks(), hooks);
         Traits traits = new Traits(
                 code,
                 given.increment(),
-                rendered(given.hooks(), hooks),
-                rendered(given.outerHooks(), hooks),
+                inner,
+                outer,
                 given.annotations(),
                 given.contract(),
-                gatesOf(node, step),
+                inner.changeRowsOf(target.relation()) || outer.changeRowsOf(target.relation())
+                        ? List.of()
+                        : gatesOf(node, step),
                 invocation.isOn(Flag.EMPTY, false),
                 invocation.value(Flag.VERIFY).filter("values"::equalsIgnoreCase).isPresent());
         return new Model(
@@ -165,7 +169,7 @@ final class Assembler {
                 given.warnIf(),
                 given.errorIf(),
                 given.severe(),
-                invocation.isOn(Flag.WARN_ERROR, false),
+                invocation.failsOnWarning("LogTestResult"),
                 isSwitched(federation, Flag.STORE_FAILURES));
         InputNames.Bound bound = compiler.compile(node, invocation.isOn(Flag.STORE_FAILURES, false), step);
         String failures = "FROM " + ModelQuery.enclose(bound.sql())

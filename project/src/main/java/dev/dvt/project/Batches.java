@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The parts of a mixed command that dbt carries out: batches of standard nodes, and the hooks around them all. */
-record Batches(Workspace workspace, Digest digest, RunResults results, MirrorInputs inputs) {
+record Batches(Workspace workspace, Digest digest, RunResults results, MirrorInputs inputs, Deferral deferral) {
     private static final String HOOKS = "DVT_HOOKS";
     private static final String HOOK_MODEL = "dvt_hooks";
 
@@ -20,7 +20,7 @@ record Batches(Workspace workspace, Digest digest, RunResults results, MirrorInp
     List<NodeResult> run(List<String> ids, DbtListener listener, Step step) {
         List<NodeResult> all = new ArrayList<>(runOnDefaultTarget(
                 ids.stream().filter(id -> !digest.get(id).testsFederatedSql()).toList(), listener, step));
-        all.addAll(new UnitTests(workspace, digest, results, inputs)
+        all.addAll(new UnitTests(workspace, digest, results, inputs, deferral)
                 .run(
                         ids.stream()
                                 .map(digest::get)
@@ -40,10 +40,14 @@ record Batches(Workspace workspace, Digest digest, RunResults results, MirrorInp
                 invocation.verb(),
                 ids.stream().map(id -> digest.get(id).selector()).toList());
         arguments.addAll(invocation.arguments(Flag.Use.VERB, Flag.Use.DBT_NODES));
+        deferral.stateForBatches(workspace.directory())
+                .ifPresent(state -> arguments.addAll(List.of(Flag.DEFER_STATE.spelling(), state.toString())));
+        Map<String, String> variables = new HashMap<>(workspace.runVariables());
+        variables.put(HOOKS, "none");
         LastError lastError = new LastError(withHooksOf(List.of(), listener));
         Path artifacts = workspace
                 .target(listener, step)
-                .runInMirror(arguments, Map.of(HOOKS, "none"), lastError, step)
+                .runInMirror(arguments, variables, lastError, step)
                 .artifacts();
         workspace.artifacts().publishSql(artifacts);
         Map<String, NodeResult> reported = results.collect(artifacts, ids);
@@ -60,6 +64,7 @@ record Batches(Workspace workspace, Digest digest, RunResults results, MirrorInp
             return List.of();
         }
         Map<String, String> variables = describe(earlier);
+        variables.putAll(workspace.runVariables());
         variables.put(HOOKS, phase);
         DefaultTarget target = workspace.target(listener, step);
         // dbt runs no hook unless it selects a node, and an ephemeral one builds nothing.

@@ -6,7 +6,6 @@ import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.model.Code;
-import dev.dvt.federation.model.Model;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -77,7 +76,7 @@ final class Compiler {
         String code = awaitSql(new Job(node, switched), step);
         InputNames.Bound bound = requireNonNull(node.federation()).traits().code() instanceof Code.Python
                 ? new InputNames.Bound(
-                        code, digest.inputs(node).stream().map(this::input).toList())
+                        code, digest.inputs(node).stream().map(deferral::input).toList())
                 : InputNames.bind(
                         code,
                         node.name(),
@@ -116,11 +115,6 @@ final class Compiler {
                 .toList();
         return Optional.ofNullable(round.sql().get(DuckDialect.key(id, false)))
                 .map(sql -> InputNames.bind(sql, "the query", relations, deferral::address));
-    }
-
-    private Model.Input input(Resource resource) {
-        Model.Input own = InputNames.input(resource);
-        return new Model.Input(own.label(), own.schema(), own.table(), deferral.address(resource));
     }
 
     private String awaitSql(Job job, Step step) {
@@ -240,7 +234,7 @@ final class Compiler {
         for (Resource input :
                 Stream.concat(Stream.of(model), digest.inputs(model).stream()).toList()) {
             if (InputNames.key(input.id()).equals(marker.group(1)) && !fetched.containsKey(marker.group(1))) {
-                fetched.put(marker.group(1), inputs.fetch(input(input)));
+                fetched.put(marker.group(1), inputs.fetch(deferral.input(input)));
                 return true;
             }
         }
@@ -267,7 +261,7 @@ final class Compiler {
     /** Fails on any use of its rows. Plain NULLs would let DuckDB answer a filter on them with no rows and no error. */
     private String stub(String key, Resource input) {
         String marker = "error('" + NEEDS_ROWS + key + "')";
-        return "select coalesce(columns(*), " + marker + ") from (select " + inputs.stubColumns(input(input))
+        return "select coalesce(columns(*), " + marker + ") from (select " + inputs.stubColumns(deferral.input(input))
                 + ") where " + marker;
     }
 

@@ -6,8 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.model.Model;
 import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Relation;
+import dev.dvt.federation.store.Json;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Set;
@@ -37,21 +39,37 @@ final class Deferral {
                         ErrorCode.USAGE,
                         "Cannot defer without the manifest of another run: "
                                 + file.map(Path::toString).orElse("no --state"),
-                        "give --state the target folder of that run"))
-                .path("nodes");
+                        "give --state the target folder of that run"));
     }
 
     /** As in dbt: the other run's relation, unless this target has the node and {@code --favor-state} is off. */
     Address address(Resource node) {
         Address own = requireNonNull(node.address(), node.id());
-        if (!state.has(node.id())
+        if (!state.path("nodes").has(node.id())
                 || selected.contains(node.id())
                 || (!project.invocation().isOn(Flag.FAVOR_STATE, false) && inputs.exists(own))) {
             return own;
         }
         Relation relation = new Placement(project.profile())
-                .address(new ManifestNode(state.path(node.id())))
+                .address(new ManifestNode(state.path("nodes").path(node.id())))
                 .relation();
         return new Address(own.connection(), relation, own.format());
+    }
+
+    Model.Input input(Resource resource) {
+        Model.Input own = InputNames.input(resource);
+        return new Model.Input(own.label(), own.schema(), own.table(), address(resource));
+    }
+
+    /** Under {@code --favor-state} dbt defers all that a batch does not select, so it gets a state without this command's nodes. */
+    Optional<Path> stateForBatches(Path scratch) {
+        if (!state.has("nodes") || !project.invocation().isOn(Flag.FAVOR_STATE, false)) {
+            return Optional.empty();
+        }
+        JsonNode others = state.deepCopy();
+        others.withObjectProperty("nodes").remove(selected);
+        Path folder = scratch.resolve("deferred");
+        Disk.write(folder.resolve(Artifacts.MANIFEST), Json.write(others));
+        return Optional.of(folder);
     }
 }

@@ -60,7 +60,7 @@ final class DuckDialect {
     private final Mirror mirror;
     private @Nullable Edits written;
 
-    DuckDialect(Project project, Slot slot, Snapshot snapshot, Dbt dbt) {
+    DuckDialect(Project project, Slot slot, Snapshot snapshot, Dbt dbt, Map<String, String> runVariables) {
         this.project = project;
         this.snapshot = snapshot;
         Profile profile = project.profile();
@@ -92,6 +92,7 @@ final class DuckDialect {
         }
         Map<String, String> environment = new HashMap<>(invocation.environment());
         environment.putAll(generated.variables());
+        environment.putAll(runVariables);
         List.of(Flag.WARN_ERROR, Flag.WARN_ERROR_OPTIONS, Flag.STATE, Flag.DEFER_STATE, Flag.EMPTY, Flag.FAIL_FAST)
                 .forEach(flag -> flag.variables().forEach(environment::remove));
         mirror = new Mirror(slot, "duckdb", snapshot, new DbtProcess(dbt, project.directory(), common, environment));

@@ -46,7 +46,7 @@ record Freshness(Workspace workspace, Selection selection, MirrorInputs inputs, 
         boolean failed = results.valueStream()
                 .anyMatch(result -> result.path("status").asText().endsWith("error")
                         || (result.path("status").asText().equals("warn")
-                                && invocation().isOn(Flag.WARN_ERROR, false)));
+                                && invocation().failsOnWarning("LogFreshnessResult")));
         int exitCode = runDbt(requireNonNull(foreign.get(false)), results);
         ObjectNode metadata = Json.read(selection.digest().metadata(), ObjectNode.class)
                 .retain("dbt_schema_version", "dbt_version", "invocation_id", "env");

@@ -2,6 +2,7 @@ package dev.dvt.project;
 
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.store.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -10,9 +11,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** One command line, with the DBT_* variables that stand for its flags. */
 public final class Invocation {
@@ -37,7 +41,7 @@ public final class Invocation {
                 Optional.ofNullable(typed.flags().get(flag))
                         .or(() -> fromVariable(flag))
                         .or(() -> Optional.ofNullable(defaults.get(flag.name().toLowerCase(Locale.ROOT)))
-                                .map(value -> List.of(value.toString())))
+                                .map(value -> List.of(value instanceof Map ? Json.write(value) : value.toString())))
                         .ifPresent(found -> values.put(flag, found));
             }
         }
@@ -95,6 +99,18 @@ public final class Invocation {
 
     public boolean failFast() {
         return isOn(Flag.FAIL_FAST, false);
+    }
+
+    /** Whether --warn-error or --warn-error-options makes an error of the warning that dbt calls so. */
+    boolean failsOnWarning(String event) {
+        Map<String, Object> options = Yamls.load(
+                value(Flag.WARN_ERROR_OPTIONS).orElse("{}"), Flag.WARN_ERROR_OPTIONS.spelling(), ErrorCode.USAGE);
+        BiPredicate<String, String> lists = (key, name) -> Objects.equals(options.get(key), name)
+                || (options.get(key) instanceof List<?> names && names.contains(name));
+        boolean named = Stream.of("error", "include")
+                .anyMatch(key -> Stream.of("all", "*", event).anyMatch(name -> lists.test(key, name)));
+        return isOn(Flag.WARN_ERROR, false)
+                || (named && Stream.of("warn", "exclude", "silence").noneMatch(key -> lists.test(key, event)));
     }
 
     /** The flag of {@code debug} that checks every output. */

@@ -120,8 +120,13 @@ record OtherVerbs(Workspace workspace, MirrorInputs inputs, DbtListener listener
                 listener.on(event);
             }
         };
-        List<NodeResult> all = new ArrayList<>(
-                new Batches(workspace, selection.digest(), results, inputs).run(standard, problemsOnly, step));
+        List<NodeResult> all = new ArrayList<>(new Batches(
+                        workspace,
+                        selection.digest(),
+                        results,
+                        inputs,
+                        new Deferral(workspace.project(), selection, inputs))
+                .run(standard, problemsOnly, step));
         Assembler assembler = new Assembler(workspace, selection, inputs, listener);
         selection.federated().forEach(model -> all.add(compile(assembler, model)));
         results.write(all, Duration.between(started, Instant.now()), true);

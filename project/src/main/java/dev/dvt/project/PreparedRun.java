@@ -58,7 +58,12 @@ public final class PreparedRun implements AutoCloseable {
                         !builtEarlier.isEmpty() || built.stream().anyMatch(Resource::testsFederatedSql),
                         Ordering.of(digest, built, invocation.verb().equals("build")),
                         new Assembler(workspace, selection, inputs, listener),
-                        new Batches(workspace, digest, new RunResults(runId, workspace, digest), inputs)));
+                        new Batches(
+                                workspace,
+                                digest,
+                                new RunResults(runId, workspace, digest),
+                                inputs,
+                                new Deferral(workspace.project(), selection, inputs))));
     }
 
     /** Whether dbt builds every selected node. {@link #nodes} may then be empty, as dbt has yet to select them. */

@@ -7,6 +7,7 @@ import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.project.Installations.Adapter;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -158,8 +159,9 @@ public final class Project {
      *
      * @param built the nodes that an earlier attempt at the run has built, which are left out
      */
-    public PreparedRun prepare(String runId, Set<String> built, MirrorInputs inputs, DbtListener listener, Step step) {
-        Workspace workspace = new Workspace(this);
+    public PreparedRun prepare(
+            String runId, Instant startedAt, Set<String> built, MirrorInputs inputs, DbtListener listener, Step step) {
+        Workspace workspace = new Workspace(this, runId, startedAt);
         try {
             return PreparedRun.prepare(runId, built, workspace, inputs, present(listener), step);
         } catch (RuntimeException refused) {
@@ -226,9 +228,11 @@ public final class Project {
             common.addAll(generated.arguments());
             environment.putAll(generated.variables());
         }
-        for (Flag flag : List.of(Flag.STATE, Flag.DEFER_STATE)) {
-            pathFlag(flag).ifPresent(path -> common.addAll(List.of(flag.spelling(), path.toString())));
-        }
+        pathFlag(Flag.STATE).ifPresent(path -> common.addAll(List.of(Flag.STATE.spelling(), path.toString())));
+        // As a variable, so that a batch can give another.
+        pathFlag(Flag.DEFER_STATE)
+                .ifPresent(
+                        path -> Flag.DEFER_STATE.variables().forEach(name -> environment.put(name, path.toString())));
         // DVT needs the warnings that --quiet hides, and hides them itself. Only show prints differently under it.
         common.add(invocation.quiet() && invocation.verb().equals("show") ? "--quiet" : "--no-quiet");
         common.addAll(List.of("--log-level", invocation.debug() ? "debug" : "info"));

@@ -105,9 +105,7 @@ final class RunResults {
         Instant now = Instant.now();
         ObjectNode metadata = Json.read(digest.metadata(), ObjectNode.class)
                 .put("generated_at", timestamp(now))
-                .put(
-                        "invocation_id",
-                        UUID.nameUUIDFromBytes(runId.getBytes(UTF_8)).toString());
+                .put("invocation_id", invocationId(runId));
         for (String start : List.of("invocation_started_at", "run_started_at")) {
             if (metadata.has(start)) {
                 metadata.put(start, timestamp(now.minus(elapsed)));
@@ -160,5 +158,9 @@ final class RunResults {
 
     private static @Nullable Long count(JsonNode value) {
         return value.isIntegralNumber() && value.asLong() >= 0 ? value.asLong() : null;
+    }
+
+    static String invocationId(String runId) {
+        return UUID.nameUUIDFromBytes(runId.getBytes(UTF_8)).toString();
     }
 }

@@ -4,19 +4,17 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
-import dev.dvt.federation.names.Address;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Runs the unit tests of federated models: dbt does, in DuckDB's dialect, on fixtures typed as the real inputs are. */
-record UnitTests(Workspace workspace, Digest digest, RunResults results, MirrorInputs inputs) {
+record UnitTests(Workspace workspace, Digest digest, RunResults results, MirrorInputs inputs, Deferral deferral) {
     /** One process for each model, as a fixture knows its input only by name. */
     List<NodeResult> run(List<Resource> tests, DbtListener listener, Step step) {
         List<NodeResult> all = new ArrayList<>();
@@ -62,13 +60,11 @@ record UnitTests(Workspace workspace, Digest digest, RunResults results, MirrorI
         Map<String, String> variables = new HashMap<>();
         for (Resource input :
                 Stream.concat(Stream.of(model), digest.inputs(model).stream()).toList()) {
-            Address address = input.address();
-            if (address != null && inputs.exists(address)) {
-                String columns = inputs.stubColumns(InputNames.input(input));
-                variables.put(
-                        "DVT_FIXTURE_"
-                                + InputNames.key(address.relation().name().toLowerCase(Locale.ROOT)),
-                        columns);
+            if (input.address() != null && inputs.exists(deferral.address(input))) {
+                // The fixture's own id, which switches.sql sees: model.package.name, or model.package.source__table.
+                String[] id = input.id().split("\\.", -1);
+                String name = id[0].equals("source") ? id[2] + "__" + id[3] : id[2];
+                variables.put("DVT_FIXTURE_" + InputNames.key(name), inputs.stubColumns(deferral.input(input)));
             }
         }
         return variables;

@@ -1,8 +1,11 @@
 package dev.dvt.project;
 
 import dev.dvt.federation.connector.Step;
+import java.nio.file.Path;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -14,13 +17,31 @@ final class Workspace implements AutoCloseable {
     private final Snapshot snapshot;
     private final Slot slot;
     private final Artifacts artifacts;
+    private final Map<String, String> runVariables;
     private @Nullable Cache cache;
     private @Nullable DefaultTarget target;
     private @Nullable Dbt duckDbt;
     private @Nullable DuckDialect duckDialect;
 
     Workspace(Project project) {
+        this(project, Map.of());
+    }
+
+    Workspace(Project project, String runId, Instant startedAt) {
+        this(
+                project,
+                Map.of(
+                        "DVT_INVOCATION",
+                        String.join(
+                                " ",
+                                project.invocation().verb(),
+                                RunResults.invocationId(runId),
+                                String.valueOf(startedAt.toEpochMilli()))));
+    }
+
+    private Workspace(Project project, Map<String, String> runVariables) {
         this.project = project;
+        this.runVariables = runVariables;
         snapshot = Snapshot.of(project);
         slot = Slot.take(project.stateDirectory());
         artifacts = new Artifacts(project, slot, Mirror.root(slot, DefaultTarget.DIALECT, snapshot));
@@ -28,6 +49,15 @@ final class Workspace implements AutoCloseable {
 
     Project project() {
         return project;
+    }
+
+    Path directory() {
+        return slot.directory();
+    }
+
+    /** What start_dbt.py needs to make the dbt processes of a run look like one to Jinja. */
+    Map<String, String> runVariables() {
+        return runVariables;
     }
 
     Snapshot snapshot() {
@@ -67,7 +97,7 @@ final class Workspace implements AutoCloseable {
     /** Only after {@link #installDuckDialect}. */
     synchronized DuckDialect duckDialect() {
         if (duckDialect == null) {
-            duckDialect = new DuckDialect(project, slot, snapshot, Objects.requireNonNull(duckDbt));
+            duckDialect = new DuckDialect(project, slot, snapshot, Objects.requireNonNull(duckDbt), runVariables);
         }
         return duckDialect;
     }

@@ -36,10 +36,14 @@
       quote_policy={'database': true, 'schema': true, 'identifier': true}) %}
   {% set query = env_var('DVT_INPUT_' ~ key, '') %}
   {% if query %}
-    {% do adapter.execute("attach if not exists ':memory:' as dvt_inputs") %}
-    {% do adapter.execute("set TimeZone = 'UTC'") %}
-    {% do adapter.execute('create schema if not exists ' ~ relation.without_identifier()) %}
-    {% do adapter.execute('create view if not exists ' ~ relation ~ ' as ' ~ query) %}
+    {% do dvt_view(relation, query) %}
   {% endif %}
   {{ return(relation) }}
+{% endmacro %}
+
+{% macro dvt_view(relation, query) %}
+  {% do adapter.execute("attach if not exists ':memory:' as " ~ adapter.quote(relation.database)) %}
+  {% do adapter.execute("set TimeZone = 'UTC'") %}
+  {% do adapter.execute('create schema if not exists ' ~ relation.without_identifier()) %}
+  {% do adapter.execute('create or replace view ' ~ relation ~ ' as ' ~ query) %}
 {% endmacro %}

@@ -10,6 +10,7 @@ import os
 import signal
 import threading
 import time
+from datetime import datetime, timezone
 
 GRACE_SECONDS = 5
 
@@ -29,6 +30,22 @@ def stop_when_orphaned(pipe: int, main_thread: int) -> None:
     os._exit(1)
 
 
+def share_invocation(verb: str, invocation_id: str, millis: str) -> None:
+    """A run takes several dbt processes, and no flag of dbt's makes its Jinja see them as one."""
+    from dbt.context.base import BaseContext
+
+    own = BaseContext.generate_builtins
+
+    def generate_builtins(context: object) -> object:
+        names = own(context)
+        names["flags"].WHICH = verb
+        names["invocation_id"] = invocation_id
+        names["run_started_at"] = datetime.fromtimestamp(int(millis) / 1000, timezone.utc)
+        return names
+
+    BaseContext.generate_builtins = generate_builtins
+
+
 signal.signal(signal.SIGINT, interrupt_once)
 threading.Thread(target=stop_when_orphaned, args=(os.dup(0), threading.get_ident()), daemon=True).start()
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -37,6 +54,8 @@ os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 gc.disable()
 from dbt.cli.main import cli
 
+if "DVT_INVOCATION" in os.environ:
+    share_invocation(*os.environ["DVT_INVOCATION"].split())
 gc.freeze()
 gc.set_threshold(200_000)
 gc.enable()

@@ -4,7 +4,12 @@
   {% if not execute %}{{ return(false) }}{% endif %}
   {% set materialized = (model.config.get('meta') or {}).get('materialized') ~ ' ' ~ model.config.materialized %}
   {% set first_runs = env_var('DVT_FIRST_RUNS', 'all') %}
-  {{ return('_incremental' in materialized and first_runs != 'all' and local_md5(model.unique_id)[:8] not in first_runs) }}
+  {% set key = local_md5(model.unique_id)[:8] %}
+  {% set incremental = '_incremental' in materialized and first_runs != 'all' and key not in first_runs %}
+  {% if incremental and env_var('DVT_INPUT_' ~ key, '') %}
+    {% do dvt_view(this, env_var('DVT_INPUT_' ~ key)) %}
+  {% endif %}
+  {{ return(incremental) }}
 {% endmacro %}
 
 {% macro dvt_should_store_failures() %}
@@ -23,11 +28,9 @@
 {# A unit test's fixture takes its types from the relation that it replaces. #}
 {% macro dvt_get_fixture_sql(rows, column_name_to_data_types) %}
   {% if execute and not column_name_to_data_types %}
-    {% set columns = env_var('DVT_FIXTURE_' ~ local_md5(this.identifier | lower)[:8], '') %}
+    {% set columns = env_var('DVT_FIXTURE_' ~ local_md5(model.unique_id.split('.')[2])[:8], '') %}
     {% if columns %}
-      {% do adapter.execute("attach if not exists ':memory:' as " ~ adapter.quote(this.database)) %}
-      {% do adapter.execute('create schema if not exists ' ~ this.without_identifier()) %}
-      {% do adapter.execute('create or replace table ' ~ this ~ ' as select ' ~ columns ~ ' limit 0') %}
+      {% do dvt_view(this, 'select ' ~ columns ~ ' limit 0') %}
     {% endif %}
   {% endif %}
   {{ return(dbt.get_fixture_sql(rows, column_name_to_data_types)) }}

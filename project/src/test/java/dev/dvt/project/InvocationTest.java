@@ -7,6 +7,8 @@ import dev.dvt.federation.error.DvtException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -56,8 +58,8 @@ class InvocationTest {
     @Test
     void namesAFlagThatFederatedModelsWouldIgnore() {
         assertThat(parse("run --no-defer", Map.of()).flagForDbtNodesOnly()).isEmpty();
-        assertThat(parse("run", Map.of("DBT_EMPTY", "true")).flagForDbtNodesOnly())
-                .contains("--empty");
+        assertThat(parse("run", Map.of("DBT_SAMPLE", "3 days")).flagForDbtNodesOnly())
+                .contains("--sample");
         assertThat(parse("compile --no-introspect", Map.of()).flagForDbtNodesOnly())
                 .contains("--no-introspect");
     }
@@ -86,5 +88,16 @@ class InvocationTest {
         assertThatThrownBy(() -> parse(line, Map.of()))
                 .isInstanceOfSatisfying(
                         DvtException.class, error -> assertThat(error.hint()).contains(hint));
+    }
+
+    @Test
+    void readsWhichWarningsAreErrors() {
+        Function<String, Boolean> fails = options ->
+                parse("test", Map.of("DBT_WARN_ERROR_OPTIONS", options)).failsOnWarning("LogTestResult");
+        assertThat(Stream.of("{error: all}", "{include: [LogTestResult]}").map(fails))
+                .containsOnly(true);
+        assertThat(Stream.of("{error: [Other]}", "{error: '*', warn: [LogTestResult]}")
+                        .map(fails))
+                .containsOnly(false);
     }
 }

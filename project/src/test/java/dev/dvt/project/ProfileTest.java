@@ -115,7 +115,7 @@ class ProfileTest {
         "federation_dirct, true",
         "federation_direct, maybe",
         "federation_memory_limit, 5",
-        "store, s3",
+        "store, [a]",
         "version, 2"
     })
     void refusesSettings(String key, String value) {

@@ -80,7 +80,7 @@ class RunningTest {
     void handsAStandardProjectToOneDbtAsItIs() {
         Path calls = project.directory.resolve("calls");
         Dbt real = project.open("sync").defaultDbt(project, step);
-        project.write("own-dbt", "#!/bin/sh\necho \"$1\" >>'" + calls + "'\nexec '" + real.executable() + "' \"$@\"\n")
+        project.write("own-dbt", "#!/bin/sh\necho \"$3\" >>'" + calls + "'\nexec '" + real.executable() + "' \"$@\"\n")
                 .write("models/bad.sql", "select missing");
         assertThat(project.directory.resolve("own-dbt").toFile().setExecutable(true))
                 .isTrue();

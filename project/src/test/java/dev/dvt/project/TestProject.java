@@ -6,6 +6,7 @@ import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.model.Model;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +53,7 @@ final class TestProject implements MirrorInputs, DbtListener {
     }
 
     PreparedRun prepare(String... words) {
-        return open(words).prepare("run-1", Set.of(), this, this, new Step());
+        return open(words).prepare("run-1", Instant.now(), Set.of(), this, this, new Step());
     }
 
     int execute(String... words) {

@@ -2,6 +2,7 @@ package dev.dvt.connectors.duckdb;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.dvt.federation.connector.Index;
 import dev.dvt.federation.connector.Landed;
 import dev.dvt.federation.duck.DuckSession;
 import dev.dvt.federation.duck.Jdbc;
@@ -9,6 +10,7 @@ import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.names.Relation;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -40,6 +42,17 @@ record Catalog(DuckSession session, String database, String schema) {
                 "read " + schema + "." + name,
                 "DESCRIBE SELECT * FROM " + qualify(name),
                 row -> new Landed.Declared(row.getString(1), row.getString(2)));
+    }
+
+    List<Index> indexes(String table) {
+        List<Index> all = new ArrayList<>(
+                about("duckdb_indexes", table, "index_name, false, is_unique, expressions::VARCHAR", Index::of));
+        all.addAll(about(
+                "duckdb_constraints",
+                table,
+                "constraint_name, constraint_type = 'PRIMARY KEY', constraint_type IN ('PRIMARY KEY', 'UNIQUE') AS keyed, if(keyed, constraint_column_names::VARCHAR, '')",
+                Index::of));
+        return all;
     }
 
     /** Selects from the rows that one of DuckDB's catalog functions has on a table. */

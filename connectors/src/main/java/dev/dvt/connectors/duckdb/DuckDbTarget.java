@@ -13,6 +13,7 @@ import dev.dvt.connectors.sql.Refusals;
 import dev.dvt.connectors.sql.Script;
 import dev.dvt.federation.connector.Annotations;
 import dev.dvt.federation.connector.Hooks;
+import dev.dvt.federation.connector.Index;
 import dev.dvt.federation.connector.Landed;
 import dev.dvt.federation.connector.Landing;
 import dev.dvt.federation.connector.Load;
@@ -364,5 +365,15 @@ final class DuckDbTarget implements Target {
                 LOG.debug("Cannot drop {}", table, failure);
             }
         }
+    }
+
+    @Override
+    public List<Index> indexes(Address address, Step step) {
+        return look(
+                        address,
+                        step,
+                        catalog ->
+                                Optional.of(catalog.indexes(address.relation().name())))
+                .orElse(List.of());
     }
 }

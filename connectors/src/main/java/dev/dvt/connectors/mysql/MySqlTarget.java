@@ -1,6 +1,7 @@
 package dev.dvt.connectors.mysql;
 
 import dev.dvt.federation.connector.Annotations;
+import dev.dvt.federation.connector.Index;
 import dev.dvt.federation.connector.Landed;
 import dev.dvt.federation.connector.Landing;
 import dev.dvt.federation.connector.Load;
@@ -135,5 +136,18 @@ record MySqlTarget(Server server) implements Target {
                 Jdbc.execute(session.connection(), new Step(), "ROLLBACK");
             }
         });
+    }
+
+    @Override
+    public List<Index> indexes(Address address, Step step) {
+        TableName table = server.tableName(address);
+        return server.call(
+                "inspect " + address,
+                step,
+                session -> session.query("""
+    SELECT index_name, index_name = 'PRIMARY', max(non_unique) = 0, GROUP_CONCAT(column_name ORDER BY seq_in_index)
+    FROM information_schema.statistics WHERE table_schema = ? AND table_name = ? GROUP BY index_name
+    UNION ALL SELECT constraint_name, false, false, '' FROM information_schema.table_constraints
+    WHERE table_schema = ? AND table_name = ? AND constraint_type IN ('CHECK', 'FOREIGN KEY')""", Index::of, table.schema(), table.name(), table.schema(), table.name()));
     }
 }

@@ -1,6 +1,7 @@
 package dev.dvt.connectors.postgres;
 
 import dev.dvt.federation.connector.Annotations;
+import dev.dvt.federation.connector.Index;
 import dev.dvt.federation.connector.Landed;
 import dev.dvt.federation.connector.Landing;
 import dev.dvt.federation.connector.Load;
@@ -147,5 +148,19 @@ final class PostgresTarget implements Target {
         Sql.NAMING.requireFits(place.schema());
         Sql.NAMING.requireFits(place.name());
         return place;
+    }
+
+    @Override
+    public List<Index> indexes(Address address, Step step) {
+        Place place = place(address);
+        try (Session session = place.session(step)) {
+            return session.query("""
+    SELECT relname, indisprimary, indisunique,
+           (SELECT string_agg(pg_get_indexdef(indexrelid, n, true), ',' ORDER BY n) FROM generate_series(1, indnkeyatts) n)
+    FROM pg_index JOIN pg_class ON oid = indexrelid WHERE indrelid = to_regclass(%1$s)
+    UNION ALL SELECT conname, false, false, '' FROM pg_constraint WHERE conrelid = to_regclass(%1$s) AND contype IN ('c', 'f')""".formatted(Sql.literal(place.qualified())), Index::of);
+        } catch (SQLException failure) {
+            throw PostgresErrors.classify("inspect " + address, failure, step);
+        }
     }
 }

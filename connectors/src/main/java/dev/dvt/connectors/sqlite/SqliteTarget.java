@@ -1,6 +1,7 @@
 package dev.dvt.connectors.sqlite;
 
 import dev.dvt.federation.connector.Annotations;
+import dev.dvt.federation.connector.Index;
 import dev.dvt.federation.connector.Landed;
 import dev.dvt.federation.connector.Landing;
 import dev.dvt.federation.connector.Load;
@@ -118,5 +119,17 @@ record SqliteTarget(SchemaFiles files) implements Target {
         } catch (SQLException failure) {
             throw SqliteErrors.classify("inspect " + address, file, failure, step);
         }
+    }
+
+    @Override
+    public List<Index> indexes(Address address, Step step) {
+        String sql =
+                "SELECT name, origin = 'pk', \"unique\", (SELECT group_concat(info.name) FROM pragma_index_info(list.name) info) FROM pragma_index_list(?) list";
+        return lookUp(
+                        address,
+                        step,
+                        catalog -> Optional.of(catalog.session()
+                                .query(sql, Index::of, address.relation().name())))
+                .orElse(List.of());
     }
 }

@@ -103,8 +103,7 @@ public final class Constraints {
     }
 
     private static void forbid(DuckSession session, String table, String condition, String reason) {
-        if (!session.query(ACTION, "SELECT 1 FROM (" + table + ") WHERE " + condition + " LIMIT 1", _ -> true)
-                .isEmpty()) {
+        if (session.finds(ACTION, "FROM (" + table + ") WHERE " + condition)) {
             throw broken(reason);
         }
     }

@@ -53,6 +53,11 @@ public interface Target {
         return inspect(address, step).map(landed -> new Standing(landed.columns(), landed.publication()));
     }
 
+    /** Those that a rebuild keeps. Empty if no table stands there. */
+    default List<Index> indexes(Address address, Step step) {
+        return List.of();
+    }
+
     /** Applies what the target has the abilities for, to a table that stands. It may be repeated. */
     default void annotate(Address address, Annotations annotations, Step step) {}
 

@@ -104,4 +104,9 @@ public final class DuckSession implements AutoCloseable {
     public void close() {
         closeQuietly(connection);
     }
+
+    /** Whether the query gives a row. */
+    public boolean finds(String action, String sql) {
+        return !query(action, "SELECT 1 FROM (" + sql + ") LIMIT 1", _ -> true).isEmpty();
+    }
 }

@@ -46,7 +46,6 @@ public enum ErrorCode {
     QUERY_FAILED(301, USER, "The model's SQL fails on the data, as for a cast or an overflow"),
     OUT_OF_MEMORY(302, EXTERNAL, "The query needs more memory than federation_memory_limit, even with spilling"),
     INVALID_MODEL_SETTING(303, USER, "A model's setting does not fit its source or target"),
-
     PYTHON_FAILED(304, USER, "A Python model raised an error, or returned no table"),
 
     // From 400: loading.
@@ -57,12 +56,11 @@ public enum ErrorCode {
     SUPERSEDED(404, EXTERNAL, "Another run published newer data to the same relation"),
     VERIFY_FAILED(405, EXTERNAL, "The landed table is not what was loaded"),
     HOOK_FAILED(406, USER, "A model's pre-hook or post-hook failed"),
-
-    SCHEMA_CHANGED(
-            406, USER, "An incremental model's columns differ from its table's, and on_schema_change forbids it"),
     DUPLICATE_KEY(407, USER, "Two rows of a merge have the same unique_key"),
     CONTRACT_BROKEN(408, USER, "A model's columns or rows do not meet its enforced contract"),
     TEST_FAILED(409, USER, "A test fails on a model's new rows, so they were not published"),
+    SCHEMA_CHANGED(
+            410, USER, "An incremental model's columns differ from its table's, and on_schema_change forbids it"),
 
     // From 900: the run itself.
     STORAGE_FAILED(900, EXTERNAL, "A local file cannot be read or written, as on a full disk"),

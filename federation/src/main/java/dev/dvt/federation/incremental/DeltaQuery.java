@@ -18,6 +18,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -28,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param greatest gives a DuckDB query over a column of the model's table that holds at least its greatest value
  */
-public record DeltaQuery(DuckSession session, Standing table, UnaryOperator<String> greatest) {
+public record DeltaQuery(DuckSession session, Standing table, UnaryOperator<String> greatest, BooleanSupplier isEmpty) {
     /** @param text null if the column holds no value */
     private record Mark(@Nullable String text, String type) {
         String literal() {
@@ -48,17 +50,19 @@ public record DeltaQuery(DuckSession session, Standing table, UnaryOperator<Stri
                 .orElseGet(() -> new Model.Input(model.name(), "dvt_this", "this", model.target()));
         Watermarks watermarks = new Watermarks(session, model.sql(), own, columns());
         boolean appends = increment.strategy() == Delta.Strategy.APPEND;
-        if (appends && increment.watermark() == null && !watermarks.isStrict()) {
-            throw new DvtException(
-                    ErrorCode.INVALID_MODEL_SETTING,
-                    "Cannot append to " + model.target() + ", its filter may select rows that are there already",
-                    "set unique_key and merge, or filter with column > (select max(column) from {{ this }})");
+        boolean unguarded = appends && increment.watermark() == null;
+        boolean keyless = increment.key().isEmpty();
+        if (unguarded && (keyless ? !watermarks.isStrict() : !model.inputs().contains(own))) {
+            throw Merge.mayDouble(model);
+        }
+        if (watermarks.readsRows() && isEmpty.getAsBoolean()) {
+            return whole.get().over(table, null);
         }
         Map<String, String> literals = new HashMap<>();
         for (String column : watermarks.columns()) {
             Mark mark = read(column);
             if (mark.text() == null) {
-                return (appends ? notYetThere(whole.get(), own, column) : whole.get()).over(table);
+                return (appends ? notYetThere(whole.get(), own, column) : whole.get()).over(table, null);
             }
             literals.put(column, mark.literal());
         }
@@ -67,7 +71,21 @@ public record DeltaQuery(DuckSession session, Standing table, UnaryOperator<Stri
                 model.inputs().stream()
                         .filter(input -> watermarks.readsRows() || !input.equals(own))
                         .toList());
-        return (increment.watermark() == null ? folded : fromWatermark(folded, increment, own)).over(table);
+        if (increment.watermark() != null) {
+            return fromWatermark(folded, increment, own).over(table, null);
+        }
+        if (!appends || literals.isEmpty()) {
+            return folded.over(table, null);
+        }
+        if (!keyless) {
+            return unseen(folded, "", watermarks.columns(), own).over(table, null);
+        }
+        // A strict filter may still compare another column, or cover only one branch of a union.
+        return folded.over(
+                table,
+                watermarks.columns().stream()
+                        .map(column -> Naming.DUCKDB.quote(column) + " > " + literals.get(column))
+                        .collect(joining(" OR ")));
     }
 
     /** Filters the model's output, so that it is for the planner to say how far down the filter may go. */
@@ -76,17 +94,30 @@ public record DeltaQuery(DuckSession session, Standing table, UnaryOperator<Stri
         String name = Naming.DUCKDB.quote(column);
         Mark bound = lookBack(read(column), increment.lookback());
         // A row with no watermark would otherwise be read by the first run alone.
-        String condition =
-                bound.text() == null ? "" : " WHERE " + name + " >= " + bound.literal() + " OR " + name + " IS NULL";
-        String recent = "SELECT * FROM " + ModelQuery.enclose(model.sql()) + condition;
-        if (increment.strategy() != Delta.Strategy.APPEND) {
-            return model.reading(recent, model.inputs());
-        }
-        List<String> identity = new ArrayList<>(ColumnSetting.findAll(increment.key(), "unique_key", columns()));
-        identity.add(column);
+        String isRecent = bound.text() == null ? "true" : name + " >= " + bound.literal() + " OR " + name + " IS NULL";
+        String all = "SELECT * FROM " + ModelQuery.enclose(model.sql());
+        String key = ColumnSetting.findAll(increment.key(), "unique_key", columns()).stream()
+                .map(Naming.DUCKDB::quote)
+                .collect(joining(", "));
+        Model recent = model.reading(all + " WHERE " + isRecent, model.inputs());
+        return switch (increment.strategy()) {
+            case MERGE -> recent;
+            case APPEND -> unseen(recent, " WHERE " + isRecent, Set.of(column), own);
+            // Every row of a key is deleted, so its older ones must come again too.
+            case DELETE_INSERT ->
+                model.reading(
+                        all + " QUALIFY bool_or(" + isRecent + ") OVER (PARTITION BY " + key + ")", model.inputs());
+        };
+    }
+
+    /** Leaves out the rows whose key and watermarks are among those of the table that pass the filter. */
+    private Model unseen(Model model, String filter, Set<String> watermarks, Model.Input own) {
+        List<String> identity = new ArrayList<>(
+                ColumnSetting.findAll(requireNonNull(model.traits().increment()).key(), "unique_key", columns()));
+        identity.addAll(watermarks);
         return model.reading(
-                "SELECT fresh.* FROM (" + recent + ") AS fresh ANTI JOIN (FROM " + own.sql() + condition
-                        + ") AS old ON " + Merge.matching(identity),
+                "SELECT fresh.* FROM " + ModelQuery.enclose(model.sql()) + " AS fresh ANTI JOIN (FROM " + own.sql()
+                        + filter + ") AS old ON " + Merge.matching(identity),
                 with(model, own));
     }
 

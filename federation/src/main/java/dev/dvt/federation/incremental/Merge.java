@@ -96,6 +96,23 @@ public final class Merge {
         }
     }
 
+    /** Refuses an append with a row that the table may hold already. */
+    public void requireNovelty(ParquetFile file) {
+        String novelty = requireNonNull(model.basis()).novelty();
+        if (novelty != null
+                && session.finds(
+                        "check the new rows", "FROM (" + fresh.query(file) + ") WHERE (" + novelty + ") IS NOT TRUE")) {
+            throw mayDouble(model);
+        }
+    }
+
+    static DvtException mayDouble(Model model) {
+        return new DvtException(
+                ErrorCode.INVALID_MODEL_SETTING,
+                "Cannot append to " + model.target() + ", its filter may select rows that are there already",
+                "merge by a unique_key, or filter all of the model's rows with column > (select max(column) from {{ this }})");
+    }
+
     /** The join condition between {@code old} and {@code fresh}. */
     static String matching(List<String> key) {
         return key.stream()

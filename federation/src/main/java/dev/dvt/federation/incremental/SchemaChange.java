@@ -44,7 +44,7 @@ public record SchemaChange(List<Slot> slots, boolean altersTable) {
         List<String> names = fresh.stream().map(Landing::name).toList();
         List<Slot> slots = new ArrayList<>();
         boolean alters = false;
-        for (Landed.Declared old : requireNonNull(model.basis()).columns()) {
+        for (Landed.Declared old : requireNonNull(model.basis()).table().columns()) {
             int position =
                     ColumnSetting.lookUp(old.name(), names).map(names::indexOf).orElse(-1);
             if (position < 0) {
@@ -86,7 +86,7 @@ public record SchemaChange(List<Slot> slots, boolean altersTable) {
         return new SchemaChange(slots, alters);
     }
 
-    /** As in dbt, text grows under every policy. A column that stays as it is takes only the values that fit. */
+    /** Text grows under every policy, as in dbt, and so does a decimal that takes its scale from its values. A column that stays as it is takes only the values that fit. */
     private static Column retype(
             Model model, Increment.OnSchemaChange policy, Column old, Column fresh, String change) {
         boolean text = old.type().kind() == Kind.TEXT && fresh.type().kind() == Kind.TEXT;
@@ -101,10 +101,14 @@ public record SchemaChange(List<Slot> slots, boolean altersTable) {
                         && !old.type().equals(fresh.type()))) {
             throw refusal(model, "the type has changed of column: " + change);
         }
-        if (!text && policy != Increment.OnSchemaChange.SYNC_ALL_COLUMNS) {
+        if (!text && !resized && policy != Increment.OnSchemaChange.SYNC_ALL_COLUMNS) {
             return old;
         }
-        DataType wider = Conversion.wider(old.type(), fresh.type());
+        DataType wider = resized
+                ? DataType.decimal(
+                        DataType.MAX_DECIMAL_DIGITS,
+                        Math.max(old.type().scale(), fresh.type().scale()))
+                : Conversion.wider(old.type(), fresh.type());
         return wider.equals(old.type()) ? old : wider.equals(fresh.type()) ? fresh : new Column(old.name(), wider);
     }
 

@@ -32,7 +32,7 @@ public record Model(
         Scan.Chunking chunking,
         List<Relation> projectViews,
         Traits traits,
-        @Nullable Standing basis) {
+        @Nullable Basis basis) {
     /** The catalog under which the SQL names every input. */
     public static final String INPUT_CATALOG = "dvt_inputs";
 
@@ -80,8 +80,9 @@ public record Model(
         return new Model(name, file, otherSql, otherInputs, target, direct, chunking, projectViews, traits, basis);
     }
 
-    public Model over(Standing table) {
-        return new Model(name, file, sql, inputs, target, direct, chunking, projectViews, traits, table);
+    public Model over(Standing table, @Nullable String novelty) {
+        return new Model(
+                name, file, sql, inputs, target, direct, chunking, projectViews, traits, new Basis(table, novelty));
     }
 
     /** Whether it writes to its target at all. */
@@ -103,4 +104,11 @@ public record Model(
         }
         return direct ? Optional.empty() : Optional.of("federation_direct is false");
     }
+
+    /**
+     * The table that a delta is for.
+     *
+     * @param novelty for an append with no key, a condition that no row of the table meets and each new row must
+     */
+    public record Basis(Standing table, @Nullable String novelty) {}
 }

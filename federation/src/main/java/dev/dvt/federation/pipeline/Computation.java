@@ -59,6 +59,9 @@ record Computation(Workbench bench, String key, String publisher, Instant clock,
         }
         Merge merge =
                 model.basis() == null ? null : new Merge(session, model, result, target, new OldTable(model), step);
+        if (merge != null) {
+            merge.requireNovelty(file);
+        }
         List<Verdict> verdicts = List.of();
         if (!traits.gates().isEmpty()
                 || (traits.contract() != null

@@ -212,7 +212,7 @@ public final class ModelPipeline {
     }
 
     public void extract(int input, Step step) {
-        if (isComputed()) {
+        if (isComputed() || plan().reads().get(input).wanted().isEmpty()) {
             return;
         }
         Model model = model();
@@ -276,10 +276,7 @@ public final class ModelPipeline {
         ModelPipeline pipeline =
                 new ModelPipeline(bench, new Begun(model, "query-" + UUID.randomUUID(), System.currentTimeMillis()));
         try (DuckSession session = bench.duck().session(step)) {
-            List<Plan.Read> reads = pipeline.decompose(step).reads();
-            IntStream.range(0, reads.size())
-                    .filter(input -> !reads.get(input).wanted().isEmpty())
-                    .forEach(input -> pipeline.extract(input, step));
+            IntStream.range(0, pipeline.decompose(step).reads().size()).forEach(input -> pipeline.extract(input, step));
             pipeline.ingest(step);
             pipeline.query.pinClock(session, pipeline.clock());
             return reader.apply(session, pipeline.query.select());
@@ -396,7 +393,7 @@ public final class ModelPipeline {
     /** Callers close the rows before they publish, so that no lock on a source is held while one on a target is awaited. */
     private Target.Staged stage(
             Model model, List<Landing> landings, @Nullable Delta delta, long extractedAt, Rows rows, Step step) {
-        Hooks hooks = new Surroundings(bench, model).inTransaction();
+        Hooks hooks = new Surroundings(bench, model).inTransaction(step);
         return target(model)
                 .stage(
                         new Load(
@@ -405,7 +402,7 @@ public final class ModelPipeline {
                                 publisher(),
                                 extractedAt,
                                 model.projectViews(),
-                                model.basis(),
+                                model.basis() == null ? null : model.basis().table(),
                                 delta,
                                 hooks),
                         rows,

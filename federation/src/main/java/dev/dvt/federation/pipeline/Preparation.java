@@ -2,6 +2,7 @@ package dev.dvt.federation.pipeline;
 
 import dev.dvt.federation.connector.Standing;
 import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.duck.DuckSession;
 import dev.dvt.federation.incremental.DeltaQuery;
 import dev.dvt.federation.model.Increment;
@@ -48,7 +49,11 @@ public record Preparation(Workbench bench, String modelId, Step step) {
                             session,
                             table.get(),
                             column ->
-                                    new Extraction(bench, key + "/" + Naming.hash(column), own).greatest(column, step))
+                                    new Extraction(bench, key + "/" + Naming.hash(column), own).greatest(column, step),
+                            () -> target(model.target())
+                                    .inspect(model.target(), step)
+                                    .filter(landed -> landed.rows() == 0)
+                                    .isPresent())
                     .of(model, () -> recipe.compile(false));
         } finally {
             bench.store().delete(key);
@@ -60,6 +65,10 @@ public record Preparation(Workbench bench, String modelId, Step step) {
     }
 
     private Optional<Standing> standing(Address address) {
-        return bench.connections().connector(address.connection()).target().standing(address, step);
+        return target(address).standing(address, step);
+    }
+
+    private Target target(Address address) {
+        return bench.connections().connector(address.connection()).target();
     }
 }

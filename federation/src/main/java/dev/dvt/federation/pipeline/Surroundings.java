@@ -15,6 +15,7 @@ import dev.dvt.federation.model.Model;
 import dev.dvt.federation.model.Traits;
 import dev.dvt.federation.names.Naming;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -48,11 +49,11 @@ record Surroundings(Workbench bench, Model model) {
         }
     }
 
-    Hooks inTransaction() {
+    Hooks inTransaction(Step step) {
         Hooks hooks = model.traits().hooks();
         return new Hooks(
                 sharesBefore() ? hooks.before() : List.of(),
-                can(Target.Ability.PUBLISHES_WITH_HOOKS) ? hooks.after() : List.of());
+                can(Target.Ability.PUBLISHES_WITH_HOOKS) ? stillDue(hooks.after(), step) : List.of());
     }
 
     /** A pre-hook may change what the model reads, and must then have committed before the reads start. */
@@ -94,13 +95,22 @@ record Surroundings(Workbench bench, Model model) {
                         ? List.of()
                         : model.traits().hooks().after());
         hooks.addAll(model.traits().outerHooks().after());
-        run(key, hooks, step);
+        run(key, stillDue(hooks, step), step);
+    }
+
+    private List<String> stillDue(List<String> postHooks, Step step) {
+        return new IndexHooks(
+                        model.target().relation().name(),
+                        () -> connector().target().indexes(model.target(), step))
+                .stillDue(postHooks);
     }
 
     private void run(String key, List<String> hooks, Step step) {
         for (int index = 0; index < hooks.size(); index++) {
             String hook = hooks.get(index);
-            bench.store().once(key + "/" + index + "-" + Naming.hash(hook), Long.class, _ -> {
+            // Not the position, which shifts once an earlier hook has made its index.
+            int repeat = Collections.frequency(hooks.subList(0, index), hook);
+            bench.store().once(key + "/" + repeat + "-" + Naming.hash(hook), Long.class, _ -> {
                 try {
                     return connector().execute(hook, 0, step).changed();
                 } catch (DvtException failure) {

@@ -59,7 +59,7 @@ record Verification(Workbench bench, Model model, Result result, Publication pub
     }
 
     private List<Landing> withKeptColumns(List<Landing> given) {
-        return requireNonNull(model.basis()).columns().stream()
+        return requireNonNull(model.basis()).table().columns().stream()
                 .map(column -> given.stream()
                         .filter(landing -> landing.name().equals(column.name()))
                         .findFirst()
