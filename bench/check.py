@@ -63,7 +63,9 @@ class Reference:
     def _digest(self, setup: list[str], relations: dict[str, str], found: dict[str, Columns]) -> dict[str, Digest]:
         queries = []
         for model, relation in relations.items():
-            values = ", ".join(_normalized(name, kind) for name, kind in self._columns[model].items())
+            values = ", ".join(
+                _normalized(name, kind, found[model].get(name)) for name, kind in self._columns[model].items()
+            )
             queries.append(f"select '{model}', count(*), coalesce(sum(hash({values})), 0) from {relation}")
         # One statement for each model, as the scanners hold a connection for every scan in a statement.
         collect = ["create temp table digests (model text, n bigint, checksum hugeint)"]
@@ -72,11 +74,13 @@ class Reference:
         return {model: Digest(list(found[model]), count, checksum) for model, count, checksum in rows}
 
 
-def _normalized(column: str, reference_type: str) -> str:
+def _normalized(column: str, reference_type: str, landed_type: str | None) -> str:
     """Returns an expression that ignores the width of the landed type and the padding of CHAR, and no more."""
     if column in PADDED_COLUMNS:
         return f'rtrim("{column}")'
     # More digits than any answer has, so that a stray fraction is not rounded away.
     exact = reference_type.startswith("DECIMAL") or reference_type.endswith(("INT", "INTEGER"))
-    # A seed's amounts land as doubles, which only their text gives back exactly.
-    return f'"{column}"::{"text::decimal(38, 10)" if exact else reference_type}'
+    if exact and landed_type == "DOUBLE":
+        # A seed's amounts land as doubles, which only their text gives back exactly.
+        return f'"{column}"::text::decimal(18, 4)::decimal(38, 10)'
+    return f'"{column}"::{"decimal(38, 10)" if exact else reference_type}'

@@ -14,12 +14,10 @@ final class CopyWriter {
     private final CopyIn copy;
 
     /** Freezing needs the table to have been created in the session's open transaction. */
-    CopyWriter(Session session, String table, boolean freeze) throws SQLException {
+    CopyWriter(Session session, String table) throws SQLException {
         this.session = session;
         session.copyStarts();
-        copy = session.driver()
-                .getCopyAPI()
-                .copyIn("COPY " + table + " FROM STDIN (FORMAT binary, FREEZE " + freeze + ")");
+        copy = session.driver().getCopyAPI().copyIn("COPY " + table + " FROM STDIN (FORMAT binary, FREEZE)");
         copy.writeToCopy(HEADER, 0, HEADER.length);
     }
 

@@ -5,24 +5,11 @@ import dev.dvt.federation.connector.MergedSlices;
 import dev.dvt.federation.connector.Rows;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
-import dev.dvt.federation.types.Column;
 import java.sql.SQLException;
-import java.util.List;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
 /** Encodes Arrow batches on the calling thread, while other threads read the next ones. */
 record EncodingFeed(Load load, Rows rows) implements CopyFeed {
-    private record OneSlice(List<Column> columns, List<Slice> slices) implements Rows {
-        @Override
-        public void close() {}
-    }
-
-    static List<CopyFeed> perSlice(Load load, Rows rows) {
-        return rows.slices().stream()
-                .<CopyFeed>map(slice -> new EncodingFeed(load, new OneSlice(rows.columns(), List.of(slice))))
-                .toList();
-    }
-
     @Override
     public void into(CopyWriter writer) throws SQLException {
         ColumnEncoder[] encoders = load.landings().stream()

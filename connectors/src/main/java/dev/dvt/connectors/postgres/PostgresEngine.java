@@ -19,7 +19,7 @@ public final class PostgresEngine implements Engine {
 
     @Override
     public Connector connect(Output output, Duck duck) {
-        return new PostgresConnector(output, Tuning.fromSystemProperties());
+        return new PostgresConnector(output, Tuning.MEASURED);
     }
 
     /** In a UTF-8 database only ASCII letters are folded. */

@@ -14,7 +14,6 @@ import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.names.Relation;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -36,7 +35,7 @@ final class StagedLoad implements Target.Staged {
     private final List<Relation> projectViews;
     private final Session session;
     private final List<String> unpublished = new ArrayList<>();
-    private final List<Session> helpers = new ArrayList<>();
+
     private @Nullable StagingTable staging;
 
     StagedLoad(Place place, Load load, List<Relation> projectViews, Step step) throws SQLException {
@@ -59,11 +58,6 @@ final class StagedLoad implements Target.Staged {
         if (pipe.isEmpty() && !encodable.equals(landings)) {
             StagingTable uncast = copyFrozen(encodable, false, List.of(new EncodingFeed(load, rows)));
             staging = copyFrozen(landings, logged, List.of(writer -> castFrom(uncast, writer)));
-        } else if (tuning.copyPerSlice()
-                && logged
-                && existing.isEmpty()
-                && rows.slices().size() > 1) {
-            staging = copyInParallel(pipe.orElseGet(() -> EncodingFeed.perSlice(load, rows)));
         } else {
             staging = copyFrozen(landings, logged, pipe.orElseGet(() -> List.of(new EncodingFeed(load, rows))));
         }
@@ -72,28 +66,11 @@ final class StagedLoad implements Target.Staged {
     /** Frozen rows are visible to every snapshot, so a reader whose snapshot predates a swap sees them all. */
     private StagingTable copyFrozen(List<Landing> columns, boolean logged, List<CopyFeed> feeds) throws SQLException {
         String table = create(columns, logged);
-        CopyWriter writer = new CopyWriter(session, table, true);
-        run(feeds, Collections.nCopies(feeds.size(), writer));
+        CopyWriter writer = new CopyWriter(session, table);
+        run(feeds, writer);
         long rows = writer.finish();
         keep(table);
         return new StagingTable(table, rows, logged);
-    }
-
-    private StagingTable copyInParallel(List<CopyFeed> feeds) throws SQLException {
-        String table = create(load.landings(), true);
-        keep(table);
-        List<CopyWriter> writers = new ArrayList<>();
-        while (writers.size() < feeds.size()) {
-            helpers.add(place.session(session.step()));
-            writers.add(new CopyWriter(helpers.getLast(), table, false));
-        }
-        run(feeds, writers);
-        long rows = 0;
-        for (CopyWriter writer : writers) {
-            rows += writer.finish();
-        }
-        helpers.forEach(Session::close);
-        return new StagingTable(table, rows, true);
     }
 
     /** Has the server cast the columns. Doing so within the table would thaw its rows, so they go round once more. */
@@ -133,12 +110,10 @@ final class StagedLoad implements Target.Staged {
     }
 
     /** Returns when all feeds have ended, or one has failed. The others then fail on their closed sessions. */
-    private void run(List<CopyFeed> feeds, List<CopyWriter> writers) throws SQLException {
+    private void run(List<CopyFeed> feeds, CopyWriter writer) throws SQLException {
         CompletableFuture<Void> outcome = new CompletableFuture<>();
         AtomicInteger unfinished = new AtomicInteger(feeds.size());
-        for (int index = 0; index < feeds.size(); index++) {
-            CopyFeed feed = feeds.get(index);
-            CopyWriter writer = writers.get(index);
+        for (CopyFeed feed : feeds) {
             Thread.ofPlatform().daemon().name("copy").start(() -> {
                 try {
                     feed.into(writer);
@@ -184,7 +159,7 @@ final class StagedLoad implements Target.Staged {
 
     @Override
     public void close() {
-        helpers.forEach(Session::close);
+
         session.release("SELECT pg_advisory_unlock_all()");
         if (unpublished.isEmpty()) {
             return;

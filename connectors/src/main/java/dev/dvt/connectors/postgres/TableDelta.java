@@ -84,6 +84,14 @@ final class TableDelta extends DeltaSql {
         return (looser ? standing + " = " + staged + " AND " : "") + left + " = " + right;
     }
 
+    /** Before PostgreSQL 16 an anti-join hashes the standing table, where a join hashes the smaller side. */
+    @Override
+    protected String unmatched() {
+        return "NOT EXISTS (SELECT FROM (SELECT " + NEW + ".ctid AS place FROM " + staging + " AS " + NEW + " JOIN "
+                + table + " AS " + OLD + " ON " + match() + " OFFSET 0) AS matched WHERE matched.place = " + NEW
+                + ".ctid)";
+    }
+
     @Override
     protected String insertInto(String columns) {
         return super.insertInto(columns) + " OVERRIDING SYSTEM VALUE";

@@ -1,20 +1,14 @@
 package dev.dvt.connectors.postgres;
 
 /**
- * Choices that change only the speed.
+ * Choices that change only the speed, and that tests vary.
  *
- * @param copyPerSlice whether a first load runs one COPY for each slice, in place of one COPY FREEZE for all
  * @param pipe whether rows from PostgreSQL pass through as bytes where they can
  * @param sliceBytes how much of a table is worth a connection of its own
  */
-record Tuning(boolean copyPerSlice, boolean pipe, long sliceBytes) {
-    /** How much is read from a socket, or written to a COPY, at a time. */
-    static final int CHUNK_BYTES = Integer.getInteger("dvt.postgres.chunkBytes", 128 << 10);
+record Tuning(boolean pipe, long sliceBytes) {
+    static final Tuning MEASURED = new Tuning(true, 16 << 20);
 
-    static Tuning fromSystemProperties() {
-        return new Tuning(
-                Boolean.getBoolean("dvt.postgres.copyPerSlice"),
-                !Boolean.getBoolean("dvt.postgres.noPipe"),
-                Long.getLong("dvt.postgres.sliceBytes", 16 << 20));
-    }
+    /** How much is read from a socket, or written to a COPY, at a time. */
+    static final int CHUNK_BYTES = 128 << 10;
 }

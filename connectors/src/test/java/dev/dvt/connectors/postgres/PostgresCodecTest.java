@@ -110,7 +110,7 @@ class PostgresCodecTest extends PostgresFixture {
         database.execute("CREATE TABLE original (id int" + declarations + ")", "INSERT INTO original VALUES " + rows);
 
         String decoded = bench.extract("original").query();
-        transfer(new Tuning(false, false, 8192), "original", "encoded");
+        transfer(new Tuning(false, 8192), "original", "encoded");
         for (int index = 0; index < columns.size(); index++) {
             String query = "SELECT c" + index + "::text FROM %s ORDER BY id";
             List<String> expected = database.rows(query.formatted("original"));

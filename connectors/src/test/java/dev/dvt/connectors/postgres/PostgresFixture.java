@@ -30,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(value = 2, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 abstract class PostgresFixture {
     /** Makes a table of a few pages large enough to be split. */
-    static final Tuning EAGER = new Tuning(false, true, 8192);
+    static final Tuning EAGER = new Tuning(true, 8192);
 
     Workbench bench;
     TestingDatabase database;

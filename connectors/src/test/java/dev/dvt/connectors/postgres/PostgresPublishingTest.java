@@ -184,7 +184,7 @@ class PostgresPublishingTest extends PostgresFixture {
         database.execute("CREATE TYPE mood AS ENUM ('ok'); CREATE DOMAIN small AS int", """
                 CREATE TABLE original AS SELECT id, 'a'::char(3) AS padded, 'ok'::mood AS mood, ARRAY[id]::small[] AS list,
                     to_jsonb(id) AS doc, (id / 7.0)::numeric(9, 2) AS amount FROM generate_series(1, 20000) id""");
-        for (Tuning tuning : List.of(EAGER, new Tuning(true, true, 8192), new Tuning(true, false, 8192))) {
+        for (Tuning tuning : List.of(EAGER, new Tuning(false, 8192))) {
             String copy = bench.newName();
             transfer(tuning, "original", copy);
             assertThat(database.rows("SELECT t::text FROM " + copy + " t ORDER BY id"))
