@@ -92,7 +92,7 @@ public final class RunSession implements AutoCloseable {
             try {
                 if (!selection.join().whollyStandard()) {
                     bench.planner().start();
-bench.duck().session(preparing).close();
+                    bench.duck().session(preparing).close();
                 }
             } catch (RuntimeException failure) {
                 LoggerFactory.getLogger(RunSession.class).debug("The step that needs this will report it", failure);

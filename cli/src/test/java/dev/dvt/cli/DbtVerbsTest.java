@@ -29,14 +29,17 @@ class DbtVerbsTest extends TwoEngines {
 
     @Test
     void aStandardChildReadsTheParentThatThisRunBuiltEvenUnderFavorState() throws IOException {
-        write("models/parent.sql", FEDERATED + "select '{{ target.name }}' as origin");
+        write(
+                "models/parent.sql",
+                FEDERATED + "select '{{ target.name }}' as origin, '{{ target.database }}' as place");
         write("models/child.sql", "select * from {{ ref('parent') }}");
         dvt.expect(0, "run");
         write("prod/manifest.json", dvt.read("target/manifest.json"));
 
         dvt.expect(0, "run", "-t", "dev", "--defer", "--favor-state", "--defer-state", "prod");
 
-        assertThat(warehouse.rows("table dev.child")).containsExactly("dev");
+        assertThat(warehouse.rows("select origin, place = current_database() from dev.child"))
+                .containsExactly("dev|t");
     }
 
     @Test

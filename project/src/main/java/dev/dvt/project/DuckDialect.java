@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.store.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -93,6 +94,7 @@ final class DuckDialect {
         Map<String, String> environment = new HashMap<>(invocation.environment());
         environment.putAll(generated.variables());
         environment.putAll(runVariables);
+        environment.put("DVT_TARGET_FIELDS", Json.write(profile.publicFields(profile.defaultName())));
         List.of(Flag.WARN_ERROR, Flag.WARN_ERROR_OPTIONS, Flag.STATE, Flag.DEFER_STATE, Flag.EMPTY, Flag.FAIL_FAST)
                 .forEach(flag -> flag.variables().forEach(environment::remove));
         mirror = new Mirror(slot, "duckdb", snapshot, new DbtProcess(dbt, project.directory(), common, environment));

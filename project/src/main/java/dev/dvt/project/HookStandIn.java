@@ -38,13 +38,8 @@ record HookStandIn(Resource resource, String text) {
                 || !project.profile().outputNames().contains(address.connection())) {
             return Optional.empty();
         }
-        Output output = project.profile().output(address.connection());
-        Map<String, String> target = new TreeMap<>(Map.of("type", output.type()));
-        project.profile().schema(output.name()).ifPresent(schema -> target.put("schema", schema));
-        output.text("database", "dbname")
-                .ifPresent(database -> target.putAll(Map.of("database", database, "dbname", database)));
-        List.of("user", "host", "port")
-                .forEach(field -> output.text(field).ifPresent(value -> target.put(field, value)));
+        Map<String, String> target = project.profile().publicFields(address.connection());
+        target.put("type", project.profile().output(address.connection()).type());
         String text = "{{ config(materialized='view', enabled=true, contract={'enforced': false}, database='dvt_this_"
                 + InputNames.key(node.id()) + "', schema="
                 + Json.write(Objects.requireNonNullElse(address.relation().schema(), "main"))

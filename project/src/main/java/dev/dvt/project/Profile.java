@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The project's entry in profiles.yml. Thread-safe. */
@@ -150,5 +151,17 @@ public final class Profile {
 
     private static DvtException invalid(String message, String hint) {
         return new DvtException(ErrorCode.INVALID_PROFILE, message, hint);
+    }
+
+    /** What Jinja's {@code target} tells of an output, but for its type. */
+    Map<String, String> publicFields(String name) {
+        Output output = output(name);
+        Map<String, String> fields = new TreeMap<>();
+        schema(name).ifPresent(schema -> fields.put("schema", schema));
+        output.text("database", "dbname")
+                .ifPresent(database -> fields.putAll(Map.of("database", database, "dbname", database)));
+        List.of("user", "host", "port", "account", "warehouse", "role", "project", "dataset", "catalog")
+                .forEach(field -> output.text(field).ifPresent(value -> fields.put(field, value)));
+        return fields;
     }
 }

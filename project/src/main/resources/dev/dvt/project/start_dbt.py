@@ -6,6 +6,7 @@ import sys
 sys.path = [folder for folder in sys.path if folder]
 
 import gc
+import json
 import os
 import signal
 import threading
@@ -30,17 +31,22 @@ def stop_when_orphaned(pipe: int, main_thread: int) -> None:
     os._exit(1)
 
 
-def share_invocation(verb: str, invocation_id: str, millis: str) -> None:
-    """A run takes several dbt processes, and no flag of dbt's makes its Jinja see them as one."""
+def correct_jinja(invocation: list[str], target: dict[str, str]) -> None:
+    """Lets Jinja see a run's several processes as one, and the real default target in DuckDB's dialect.
+
+    No flag of dbt's does either.
+    """
     from dbt.context.base import BaseContext
 
     own = BaseContext.generate_builtins
 
     def generate_builtins(context: object) -> object:
         names = own(context)
-        names["flags"].WHICH = verb
-        names["invocation_id"] = invocation_id
-        names["run_started_at"] = datetime.fromtimestamp(int(millis) / 1000, timezone.utc)
+        if invocation:
+            names["flags"].WHICH, names["invocation_id"], millis = invocation
+            names["run_started_at"] = datetime.fromtimestamp(int(millis) / 1000, timezone.utc)
+        if target and names.get("execute") and "target" in names:
+            names["target"] = {**names["target"], **target}
         return names
 
     BaseContext.generate_builtins = generate_builtins
@@ -54,8 +60,8 @@ os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 gc.disable()
 from dbt.cli.main import cli
 
-if "DVT_INVOCATION" in os.environ:
-    share_invocation(*os.environ["DVT_INVOCATION"].split())
+if os.environ.keys() & {"DVT_INVOCATION", "DVT_TARGET_FIELDS"}:
+    correct_jinja(os.environ.get("DVT_INVOCATION", "").split(), json.loads(os.environ.get("DVT_TARGET_FIELDS", "{}")))
 gc.freeze()
 gc.set_threshold(200_000)
 gc.enable()

@@ -13,7 +13,8 @@ import dev.dvt.federation.types.Column;
 import dev.dvt.federation.types.DataType;
 import dev.dvt.federation.types.Kind;
 import java.util.List;
-import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,17 +25,15 @@ public final class Compute {
 
     private Compute() {}
 
-    /** @param passedThrough as in {@link Plan} */
-    public static Result run(
-            DuckSession session,
-            ModelQuery query,
-            Map<Integer, Column> passedThrough,
-            Target target,
-            ParquetFile output) {
+    public static Result run(DuckSession session, ModelQuery query, Plan plan, Target target, ParquetFile output) {
         try {
+            UnaryOperator<DataType> landed = plan.readsWideDecimal()
+                    ? type -> unfitted(type, query.model().sql())
+                    : type -> type;
             List<Column> computed = session.describe(ACTION, query.select());
             List<Column> columns = IntStream.range(0, computed.size())
-                    .mapToObj(position -> declared(computed.get(position), passedThrough.get(position)))
+                    .mapToObj(position -> declared(
+                            computed.get(position), plan.passedThrough().get(position), landed))
                     .toList();
             List<Landing> landings = target.landings(query.model().target(), columns);
             String delivery = IntStream.range(0, columns.size())
@@ -55,12 +54,12 @@ public final class Compute {
     }
 
     /** The column with its source's sizes and declaration, where it still holds that source's values. */
-    private static Column declared(Column computed, @Nullable Column source) {
+    private static Column declared(Column computed, @Nullable Column source, UnaryOperator<DataType> landed) {
         if (source == null) {
-            return computed;
+            return new Column(computed.name(), computed.type().map(landed));
         }
         if (source.type().contains(Kind.WIDE_DECIMAL)) {
-            return new Column(computed.name(), computed.type(), source.origin());
+            return new Column(computed.name(), computed.type().map(landed), source.origin());
         }
         return source.type().sql().equals(computed.type().sql()) ? source.named(computed.name()) : computed;
     }
@@ -69,5 +68,15 @@ public final class Compute {
         String column = "#" + (position + 1);
         String value = delivered.kind() == Kind.JSON && type.kind() != Kind.JSON ? "to_json(" + column + ")" : column;
         return "CAST(" + value + " AS " + delivered.carrierSql() + ") AS " + Batches.fieldName(position);
+    }
+
+    /** A width that may come from this run's values gives way to one that holds the next run's. One that the SQL spells stays. */
+    private static DataType unfitted(DataType type, String sql) {
+        boolean fitted = type.kind() == Kind.DECIMAL
+                && type.size() >= Ingest.FITTED_DIGITS
+                && !Pattern.compile("(?i)\\b(decimal|numeric)\\s*\\(\\s*" + type.size() + "\\s*[,)]")
+                        .matcher(sql)
+                        .find();
+        return fitted ? DataType.decimal(DataType.MAX_DECIMAL_DIGITS, type.scale()) : type;
     }
 }

@@ -21,6 +21,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives an extract back its names and types, as a query that DuckDB can run. */
 public final class Ingest {
+    /**
+     * The least width of a decimal that is sized by its values. Up to 18 digits DuckDB lets a product overflow. At 38 it
+     * has no room left, and rounds the finer of two decimals that meet in a UNION, a CASE or a COALESCE.
+     */
+    static final int FITTED_DIGITS = 19;
+
     private Ingest() {}
 
     /** For an input that the result does not depend on. */
@@ -50,7 +56,7 @@ public final class Ingest {
 
     /** A select item that has the column's name and type, and no value. */
     public static String nullColumn(Column column) {
-        return cast("NULL", column.type().withWideDecimals(DataType.decimal(DataType.MAX_DECIMAL_DIGITS, 0)), column);
+        return cast("NULL", column.type().withWideDecimals(DataType.decimal(FITTED_DIGITS, 0)), column);
     }
 
     private static String cast(String value, DataType type, Column column) {
@@ -86,8 +92,8 @@ public final class Ingest {
                 .getFirst();
         int room = DataType.MAX_DECIMAL_DIGITS - digits.whole();
         if (digits.notNumber() == null && digits.significant() <= room) {
-            return DataType.decimal(
-                    DataType.MAX_DECIMAL_DIGITS, digits.written() <= room ? digits.written() : digits.significant());
+            int scale = digits.written() <= room ? digits.written() : digits.significant();
+            return DataType.decimal(Math.max(FITTED_DIGITS, digits.whole() + scale), scale);
         }
         String reason = digits.notNumber() != null
                 ? "a decimal cannot hold its value: " + digits.notNumber()

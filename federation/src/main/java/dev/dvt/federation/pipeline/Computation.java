@@ -42,15 +42,14 @@ import org.jspecify.annotations.Nullable;
  * @param publisher the run's name in the records of what it publishes
  */
 record Computation(Workbench bench, String key, String publisher, Instant clock, DuckSession session, Step step) {
-    /** @param passedThrough as in {@link Plan} */
-    Result run(ModelQuery query, Map<Integer, Column> passedThrough, ParquetFile file) {
+    Result run(ModelQuery query, Plan plan, ParquetFile file) {
         Model model = query.model();
         Traits traits = model.traits();
         if (traits.code() instanceof Code.Test) {
-            return new Result(List.of(), 0).judged(List.of(test(query, passedThrough, file)));
+            return new Result(List.of(), 0).judged(List.of(test(query, plan, file)));
         }
         Target target = target(model);
-        Result result = Compute.run(session, query, passedThrough, target, file);
+        Result result = Compute.run(session, query, plan, target, file);
         if (traits.contract() != null) {
             result = Constraints.conform(session, model, result, target, file, step);
         }
@@ -110,8 +109,8 @@ record Computation(Workbench bench, String key, String publisher, Instant clock,
             synchronized (bench.duck()) {
                 own.execute("run the test", query.createSql(_ -> table));
             }
-            return Optional.of(
-                    new Computation(bench, key, publisher, clock, own, step).test(query, Map.of(), failures));
+            return Optional.of(new Computation(bench, key, publisher, clock, own, step)
+                    .test(query, new Plan(List.of(), Map.of(), null, "it is a test"), failures));
         } catch (DvtException failure) {
             if (failure.code() != ErrorCode.INVALID_SQL) {
                 throw failure;
@@ -124,7 +123,7 @@ record Computation(Workbench bench, String key, String publisher, Instant clock,
         }
     }
 
-    private Verdict test(ModelQuery query, Map<Integer, Column> passedThrough, ParquetFile file) {
+    private Verdict test(ModelQuery query, Plan plan, ParquetFile file) {
         Model model = query.model();
         Code.Test test = (Code.Test) model.traits().code();
         if (!test.storesFailures()) {
@@ -134,7 +133,7 @@ record Computation(Workbench bench, String key, String publisher, Instant clock,
                 throw query.inUsersTerms(failure);
             }
         }
-        Result failures = Compute.run(session, query, passedThrough, target(model), file);
+        Result failures = Compute.run(session, query, plan, target(model), file);
         Load load =
                 new Load(model.target(), failures.landings(), publisher, Extraction.nowMicros(), model.projectViews());
         try (Rows rows = file.rows(bench.duck(), failures.columns(), step);

@@ -258,8 +258,8 @@ public final class ModelPipeline {
                                                 List.of()))
                                 : query;
                         ParquetFile file = new ParquetFile(folder);
-                        Result result = new Computation(bench, key, publisher(), clock(), session, step)
-                                .run(run, plan().passedThrough(), file);
+                        Result result =
+                                new Computation(bench, key, publisher(), clock(), session, step).run(run, plan(), file);
                         step.addRows(result.rows());
                         step.addBytes(file.bytes());
                         return result;

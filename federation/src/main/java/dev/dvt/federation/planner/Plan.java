@@ -3,6 +3,7 @@ package dev.dvt.federation.planner;
 import dev.dvt.federation.connector.Filter;
 import dev.dvt.federation.connector.Landing;
 import dev.dvt.federation.types.Column;
+import dev.dvt.federation.types.Kind;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -34,4 +35,11 @@ public record Plan(
 
     /** A read whose rows are exactly the result, so that they can stream into the target. */
     public record Direct(int input, Read read, List<Landing> landings) {}
+
+    public boolean readsWideDecimal() {
+        return reads.stream()
+                .anyMatch(read -> read.columns().stream()
+                        .anyMatch(column -> column.type().contains(Kind.WIDE_DECIMAL)
+                                && read.wanted().contains(column.name())));
+    }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.dvt.federation.names.Naming;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * A column's type as DuckDB computes with it, together with the sizes that its source declared.
@@ -58,13 +59,15 @@ public record DataType(Kind kind, int size, int scale, List<Member> members) {
 
     /** This type with another in the place of each wide decimal within it. */
     public DataType withWideDecimals(DataType replacement) {
-        if (kind == Kind.WIDE_DECIMAL) {
-            return replacement;
-        }
-        List<Member> replaced = members.stream()
-                .map(member -> new Member(member.name(), member.type().withWideDecimals(replacement)))
+        return map(leaf -> leaf.kind == Kind.WIDE_DECIMAL ? replacement : leaf);
+    }
+
+    /** The type with each part that has no members changed. */
+    public DataType map(UnaryOperator<DataType> change) {
+        List<Member> changed = members.stream()
+                .map(member -> new Member(member.name(), member.type().map(change)))
                 .toList();
-        return new DataType(kind, size, scale, replaced);
+        return members.isEmpty() ? change.apply(this) : new DataType(kind, size, scale, changed);
     }
 
     /** The type in DuckDB's dialect. */

@@ -65,6 +65,22 @@ class DeclaredTypesTest extends PipelineFixture {
         assertThat(rows("FROM result")).containsExactly("-28.75");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+    select coalesce(nullif(wide, 10), 0.075) as n from <a>                 | 0.075 | DECIMAL(38,3)
+    select wide as n from <a> where wide < 0 union all select 19.99        | 19.99 | DECIMAL(38,2)
+    select greatest(wide, 10.5) as n from <a>                              | 10.5  | DECIMAL(38,1)
+    select wide::decimal(20, 2) as n from <a>                              | 10.00 | DECIMAL(20,2)
+    """)
+    void aWideDecimalRoundsNoFinerOneThatItMeets(String sql, String value, String declaration) {
+        wide("10");
+
+        build(sql);
+
+        assertThat(rows("FROM result")).containsExactly(value);
+        assertThat(connector.landed.get("result").getFirst().declaration()).isEqualTo(declaration);
+    }
+
     private void wide(String... values) {
         execute("CREATE OR REPLACE TABLE a AS SELECT unnest(["
                 + Arrays.stream(values).map(Duck::literal).collect(joining(", ")) + "]) AS wide");
