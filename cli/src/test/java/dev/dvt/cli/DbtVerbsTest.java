@@ -43,6 +43,32 @@ class DbtVerbsTest extends TwoEngines {
     }
 
     @Test
+    void aSemanticLayerMayStandOnAFederatedModel() throws IOException {
+        write("models/landed.sql", FEDERATED + "select id, date '2024-01-01' as sold_on from " + SALES);
+        write("models/metricflow_time_spine.sql", "select date '2024-01-01' as date_day");
+        write("models/semantics.yml", """
+                semantic_models:
+                  - name: sold
+                    model: ref('landed')
+                    defaults: {agg_time_dimension: sold_on}
+                    entities: [{name: sale, type: primary, expr: id}]
+                    dimensions: [{name: sold_on, type: time, type_params: {time_granularity: day}}]
+                    measures: [{name: sale_count, agg: sum, expr: '1'}]
+                metrics: [{name: sale_count, label: Sales, type: simple, type_params: {measure: sale_count}}]
+                saved_queries:
+                  - name: totals
+                    query_params: {metrics: [sale_count]}
+                    exports: [{name: totals, config: {export_as: table}}]
+                exposures: [{name: board, type: dashboard, owner: {name: finance}, depends_on: ["metric('sale_count')"]}]
+                """);
+
+        dvt.expect(0, "build", "-s", "+exposure:board");
+
+        assertThat(warehouse.rows("select id from landed")).containsExactlyInAnyOrder("1", "2");
+        assertThat(dvt.read("target/semantic_manifest.json")).contains("landed").doesNotContain("dvt_");
+    }
+
+    @Test
     void aMacroMayQueryTheIncrementalsOwnTable() throws IOException {
         write(
                 "models/grown.sql",

@@ -1,7 +1,12 @@
 {# Where a node lands. The macro dvt_outputs, written beside these, gives each other output's schema and mark. #}
 
+{# dbt also names the exports of a saved query, whose config is no mapping. #}
+{% macro dvt_config(node) %}
+  {{ return(node.config if node and node.config and node.config.get is defined else none) }}
+{% endmacro %}
+
 {% macro dvt_setting(node, key, otherwise) %}
-  {% set config = node.config if node else none %}
+  {% set config = dvt_config(node) %}
   {% if not config %}{{ return(otherwise) }}{% endif %}
   {% set meta = config.get('meta') or {} %}
   {% set materialized = meta.get('materialized') ~ ' ' ~ config.get('materialized') %}
@@ -14,7 +19,7 @@
 {% endmacro %}
 
 {% macro dvt_output(node) %}
-  {% set config = node.config if node else none %}
+  {% set config = dvt_config(node) %}
   {% if not config %}{{ return(none) }}{% endif %}
   {{ return(dvt_outputs().get((config.get('target') or (config.get('meta') or {}).get('target')) | string)) }}
 {% endmacro %}
