@@ -44,7 +44,9 @@ class DbtVerbsTest extends TwoEngines {
 
     @Test
     void aSemanticLayerMayStandOnAFederatedModel() throws IOException {
-        write("models/landed.sql", FEDERATED + "select id, date '2024-01-01' as sold_on from " + SALES);
+        write(
+                "models/landed.sql",
+                "{{ config(materialized='f_table', target='dev') }} select id, current_date as sold_on from " + SALES);
         write("models/metricflow_time_spine.sql", "select date '2024-01-01' as date_day");
         write("models/semantics.yml", """
                 semantic_models:
@@ -64,8 +66,12 @@ class DbtVerbsTest extends TwoEngines {
 
         dvt.expect(0, "build", "-s", "+exposure:board");
 
-        assertThat(warehouse.rows("select id from landed")).containsExactlyInAnyOrder("1", "2");
-        assertThat(dvt.read("target/semantic_manifest.json")).contains("landed").doesNotContain("dvt_");
+        assertThat(warehouse.rows("select id from dev.landed")).containsExactlyInAnyOrder("1", "2");
+
+        dvt.expect(0, "parse");
+        assertThat(dvt.read("target/semantic_manifest.json"))
+                .contains("\"schema_name\": \"dev\"")
+                .doesNotContain("__dvt");
     }
 
     @Test

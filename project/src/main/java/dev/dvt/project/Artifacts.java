@@ -93,7 +93,7 @@ final class Artifacts {
             if (name.equals(MANIFEST)) {
                 writeJson(name, publicText(readManifest(file)));
             } else if (name.endsWith(".json") && !name.contains("/")) {
-                writeJson(name, project.redact(clean(Disk.readText(file))));
+                writeJson(name, project.redact(publicText(Disk.readText(file))));
             } else if (!name.equals("graph.gpickle")) {
                 Disk.write(project.targetDirectory().resolve(name), Disk.read(file));
             }
@@ -160,7 +160,11 @@ final class Artifacts {
     }
 
     private String publicText(JsonNode manifest) {
-        String text = clean(Json.write(manifest)).replace(MirrorFiles.OWN_PREFIX, "");
+        return publicText(Json.write(manifest));
+    }
+
+    private String publicText(String json) {
+        String text = clean(json).replace(MirrorFiles.OWN_PREFIX, "");
         return MirrorFiles.OUTPUT_MARK.matcher(text).replaceAll("");
     }
 }
