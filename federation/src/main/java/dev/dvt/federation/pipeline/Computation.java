@@ -48,7 +48,7 @@ record Computation(Workbench bench, String key, String publisher, Instant clock,
         if (traits.code() instanceof Code.Test) {
             return new Result(List.of(), 0).judged(List.of(test(query, plan, file)));
         }
-        Target target = target(model);
+        Target target = bench.target(model);
         Result result = Compute.run(session, query, plan, target, file);
         if (traits.contract() != null) {
             result = Constraints.conform(session, model, result, target, file, step);
@@ -133,18 +133,14 @@ record Computation(Workbench bench, String key, String publisher, Instant clock,
                 throw query.inUsersTerms(failure);
             }
         }
-        Result failures = Compute.run(session, query, plan, target(model), file);
+        Result failures = Compute.run(session, query, plan, bench.target(model), file);
         Load load =
                 new Load(model.target(), failures.landings(), publisher, Extraction.nowMicros(), model.projectViews());
         try (Rows rows = file.rows(bench.duck(), failures.columns(), step);
-                Target.Staged staged = target(model).stage(load, rows, step)) {
+                Target.Staged staged = bench.target(model).stage(load, rows, step)) {
             staged.publish();
         }
         return Verdict.of(session, test, test.verdictSql(failures.query(file)));
-    }
-
-    private Target target(Model model) {
-        return bench.connections().connector(model.target().connection()).target();
     }
 
     /** A table that the planner may look at, and that nobody reads. */

@@ -6,7 +6,6 @@ import dev.dvt.federation.compute.ParquetFile;
 import dev.dvt.federation.compute.Result;
 import dev.dvt.federation.compute.Verdict;
 import dev.dvt.federation.connector.Delta;
-import dev.dvt.federation.connector.Filter;
 import dev.dvt.federation.connector.Hooks;
 import dev.dvt.federation.connector.Landing;
 import dev.dvt.federation.connector.Load;
@@ -33,11 +32,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -143,66 +138,11 @@ public final class ModelPipeline {
     }
 
     public Plan decompose(Step step) {
-        return store.once(key + DECOMPOSE, Plan.class, _ -> {
-            Model model = model();
-            List<SourceTable> tables = describeInputs(model, step);
-            requireChunkColumn(model, tables);
-            Plan plan = model.traits().code() instanceof Code.Python
-                    ? new Plan(
-                            tables.stream()
-                                    .map(table -> Plan.Read.whole(table.columns()))
-                                    .toList(),
-                            Map.of(),
-                            null,
-                            "it is a Python model")
-                    : bench.planner().plan(model, tables, model.lands() ? target(model) : null, clock(), step);
-            if (model.traits().empty()) {
-                List<Plan.Read> none = tables.stream()
-                        .map(table -> new Plan.Read(table.columns(), List.of(), Filter.EVERY_ROW))
-                        .toList();
-                return new Plan(none, plan.passedThrough(), null, "it reads no rows");
-            }
-            Plan.Direct direct = plan.direct();
-            if (direct != null
-                    && !(model.traits().code() instanceof Code.SeedFile)
-                    && bench.connections()
-                            .shareFile(
-                                    model.inputs().get(direct.input()).address().connection(),
-                                    model.target().connection())) {
-                return new Plan(plan.reads(), plan.passedThrough(), null, "its source and target are one file");
-            }
-            return plan;
-        });
-    }
-
-    /** Reaches the target at the same time, so that a wrong password there is found before any row moves. */
-    private List<SourceTable> describeInputs(Model model, Step step) {
-        try (ExecutorService threads = Executors.newCachedThreadPool()) {
-            List<CompletableFuture<SourceTable>> tables = IntStream.range(
-                            0, model.inputs().size())
-                    .mapToObj(input -> CompletableFuture.supplyAsync(
-                            () -> described.computeIfAbsent(input, _ -> describe(model, input, step)), threads))
-                    .toList();
-            if (model.lands()) {
-                target(model).lastPublication(model.target(), step);
-            }
-            return tables.stream().map(CompletableFuture::join).toList();
-        } catch (CompletionException failure) {
-            throw DvtException.from(failure);
-        }
-    }
-
-    private static void requireChunkColumn(Model model, List<SourceTable> tables) {
-        String name = model.chunking().column();
-        if (name != null
-                && tables.stream()
-                        .flatMap(table -> table.columns().stream())
-                        .noneMatch(column -> column.name().equalsIgnoreCase(name))) {
-            throw new DvtException(
-                    ErrorCode.INVALID_MODEL_SETTING,
-                    "Cannot split a read by a column that no input has: " + name,
-                    "correct chunk_column, or remove it");
-        }
+        return store.once(
+                key + DECOMPOSE,
+                Plan.class,
+                _ -> new Decomposition(bench, model(), step)
+                        .plan(input -> described.computeIfAbsent(input, _ -> describe(model(), input, step)), clock()));
     }
 
     /** Verify frees the extracts and the result, so after it only the mark of the load tells. */
@@ -394,7 +334,7 @@ public final class ModelPipeline {
     private Target.Staged stage(
             Model model, List<Landing> landings, @Nullable Delta delta, long extractedAt, Rows rows, Step step) {
         Hooks hooks = new Surroundings(bench, model).inTransaction(step);
-        return target(model)
+        return bench.target(model)
                 .stage(
                         new Load(
                                 model.target(),
@@ -423,7 +363,8 @@ public final class ModelPipeline {
                 : store.once(key + VERIFY, Long.class, _ -> {
                     Loaded loaded = store.mark(key + LOAD, Loaded.class).orElseThrow();
                     Verification verification = new Verification(bench, model, loaded.result(), loaded.publication());
-                    if (verification.run(target(model), step) && model.traits().verifiesValues()) {
+                    if (verification.run(bench.target(model), step)
+                            && model.traits().verifiesValues()) {
                         verification.compareValues(key + "/old/landed", resultFile(), step);
                     }
                     return loaded.publication().rows();
@@ -455,10 +396,6 @@ public final class ModelPipeline {
         return new Extraction(bench, key + "/extract-" + input, model.inputs().get(input));
     }
 
-    private Target target(Model model) {
-        return bench.connections().connector(model.target().connection()).target();
-    }
-
     private SourceTable table(Model model, int input, Step step) {
         SourceTable known = described.remove(input);
         return known != null ? known : describe(model, input, step);
@@ -466,7 +403,7 @@ public final class ModelPipeline {
 
     private SourceTable describe(Model model, int input, Step step) {
         return model.traits().code() instanceof Code.SeedFile file
-                ? bench.local().seed(file.seed(), target(model), step)
+                ? bench.local().seed(file.seed(), bench.target(model), step)
                 : extraction(model, input).describe(step);
     }
 }

@@ -1,7 +1,9 @@
 package dev.dvt.federation.pipeline;
 
 import dev.dvt.federation.connector.Connections;
+import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.duck.Duck;
+import dev.dvt.federation.model.Model;
 import dev.dvt.federation.planner.Planner;
 import dev.dvt.federation.store.Store;
 
@@ -31,5 +33,9 @@ public record Workbench(
             Connections connections,
             boolean sharedSources) {
         this(project, run, key, store, duck, planner, connections, sharedSources, LocalCode.NONE);
+    }
+
+    Target target(Model model) {
+        return connections.connector(model.target().connection()).target();
     }
 }
