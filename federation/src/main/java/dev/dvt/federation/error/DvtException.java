@@ -1,7 +1,12 @@
 package dev.dvt.federation.error;
 
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,9 +32,20 @@ public final class DvtException extends RuntimeException {
     public static DvtException storage(String action, Path path, IOException cause) {
         return new DvtException(
                 ErrorCode.STORAGE_FAILED,
-                "Cannot " + action + " " + path + ": " + cause,
+                "Cannot " + action + " " + path + ": " + reason(cause),
                 "check the folder's permissions and free space",
                 cause);
+    }
+
+    /** The JDK gives the commonest reasons only in the name of the class. */
+    private static String reason(IOException cause) {
+        return switch (cause) {
+            case AccessDeniedException denied -> "permission denied on " + denied.getFile();
+            case NoSuchFileException missing -> "there is no " + missing.getFile();
+            case FileAlreadyExistsException taken -> taken.getFile() + " is in the way";
+            case FileSystemException other when other.getReason() == null -> other.toString();
+            default -> Objects.requireNonNullElse(cause.getMessage(), cause.toString());
+        };
     }
 
     public static DvtException cancelled() {
