@@ -1,6 +1,6 @@
 # The image for DVT's workers: Java, DVT and dbt. It needs no network of its own, and writes only under /tmp.
 
-FROM maven:3.9-eclipse-temurin-25 AS build
+FROM maven:3.10-eclipse-temurin-25 AS build
 # The launcher's options hold absolute paths, so DVT is built where it will run.
 WORKDIR /opt/dvt
 COPY . .
@@ -14,15 +14,16 @@ SCRIPT
 
 FROM eclipse-temurin:25-jre AS java
 
-FROM python:3.11-slim-bookworm
+FROM python:3.15-slim-trixie
 # Python's image comes without bytecode, which could not be written later.
+# Debian's older Python is for the adapters that hold dbt below 1.12.
 RUN <<SCRIPT
 set -eu
 apt-get update
-apt-get install --yes --no-install-recommends tini
+apt-get install --yes --no-install-recommends tini python3
 rm -rf /var/lib/apt/lists/*
 useradd --uid 10001 --user-group --no-create-home --home-dir /tmp dvt
-python3 -m compileall -q -x '/(tests?|site-packages)/' /usr/local/lib/python3.11
+python3 -m compileall -q -x '/(tests?|site-packages)/' /usr/local/lib/python3.15
 SCRIPT
 
 COPY --from=java /opt/java/openjdk /opt/java/openjdk

@@ -9,6 +9,8 @@ from typing import Any
 from bench.process import BenchError, Command, progress
 
 REQUIREMENTS = Path(__file__).with_name("requirements.txt")
+# The peers' DuckDB is the newest for which both scanners come as wheels, and has no build for a later Python.
+PYTHON_VERSION = Path(__file__).with_name(".python-version")
 OVERRIDES = Path(__file__).with_name("overrides.txt")
 RUN_SQL = "import duckdb, json, sys; print(json.dumps(duckdb.connect().execute(sys.stdin.read()).fetchall()))"
 
@@ -19,14 +21,15 @@ class Tools:
 
     def install(self) -> None:
         """Builds the environment, unless it already holds the pinned versions."""
-        wanted = REQUIREMENTS.read_text() + OVERRIDES.read_text()
+        python = PYTHON_VERSION.read_text().strip()
+        wanted = python + REQUIREMENTS.read_text() + OVERRIDES.read_text()
         receipt = self.home / "installed.txt"
         if receipt.exists() and receipt.read_text() == wanted:
             return
         if not shutil.which("uv"):
             raise BenchError("Cannot install the peers, uv is not on the PATH\nhint: pip install uv")
         progress(f"Installing the peers in {self.home}")
-        Command(["uv", "venv", "--clear", "--no-project", "--python", "3.11", self.home]).output()
+        Command(["uv", "venv", "--clear", "--no-project", "--python", python, self.home]).output()
         # Where Python may not write bytecode, a peer would otherwise compile all of its modules at each start.
         install = ["uv", "pip", "install", "--compile-bytecode"]
         Command([*install, "--python", self.home, "-r", REQUIREMENTS, "--override", OVERRIDES]).output()

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -21,7 +22,12 @@ import java.util.stream.Stream;
  * built under a name of its own, and counts only once the file {@code current} names it.
  */
 final class PythonEnvironments {
-    private static final String PYTHON_VERSIONS = ">=3.10,<3.14";
+    private static final String PYTHON = "3.15";
+
+    /** Before 1.12, dbt pins a mashumaro that cannot be imported from Python 3.14 on. */
+    private static final Pattern OLD_DBT = Pattern.compile("\\bdbt-core==1\\.(\\d|1[01])\\.");
+
+    private static final String PYTHON_FOR_OLD_DBT = ">=3.10,<3.14";
     private static final String DBT_CORE = "dbt-core>=1.7,<2";
 
     /** dbt runs without this parser, whose build needs more of the network than a package index. */
@@ -50,17 +56,30 @@ final class PythonEnvironments {
             listener.on(DbtEvent.note("Installing " + String.join(", ", requirements) + " into " + folder));
             String uv = uv(step).toString();
             Map<String, String> variables = uvEnvironment(step);
-            Path overrides = folder.resolve("overrides.txt");
-            Disk.write(overrides, OVERRIDES);
-            run(List.of(uv, "venv", "-q", "--python", PYTHON_VERSIONS, directory.toString()), folder, variables, step);
-            List<String> command = new ArrayList<>(List.of(uv, "pip", "install", "-q", "--compile-bytecode"));
-            command.addAll(List.of("--python", directory.toString(), "--override", "overrides.txt"));
-            // The adapter comes first, so that its newest release decides the version of dbt.
-            command.add("--");
-            command.addAll(requirements);
-            command.add(DBT_CORE);
-            run(command, folder, variables, step);
+            Disk.write(folder.resolve("overrides.txt"), OVERRIDES);
+            Consumer<String> createOn = python -> run(
+                    List.of(uv, "venv", "-q", "--clear", "--python", python, directory.toString()),
+                    folder,
+                    variables,
+                    step);
+            createOn.accept(PYTHON);
+            List<String> plan =
+                    run(pipInstall(uv, directory, requirements, "--dry-run", "--color=never"), folder, variables, step);
+            if (plan.stream().anyMatch(OLD_DBT.asPredicate())) {
+                createOn.accept(PYTHON_FOR_OLD_DBT);
+            }
+            run(pipInstall(uv, directory, requirements, "-q", "--compile-bytecode"), folder, variables, step);
         }));
+    }
+
+    private static List<String> pipInstall(String uv, Path directory, List<String> requirements, String... options) {
+        List<String> command = new ArrayList<>(List.of(uv, "pip", "install"));
+        command.addAll(List.of(options));
+        command.addAll(List.of("--python", directory.toString(), "--override", "overrides.txt", "--"));
+        // The adapter comes first, so that its newest release decides the version of dbt.
+        command.addAll(requirements);
+        command.add(DBT_CORE);
+        return command;
     }
 
     private Path folder(List<String> requirements) {
@@ -151,12 +170,14 @@ final class PythonEnvironments {
         return settings;
     }
 
-    private static void run(List<String> command, Path directory, Map<String, String> variables, Step step) {
+    /** Returns the lines that the command printed. */
+    private static List<String> run(List<String> command, Path directory, Map<String, String> variables, Step step) {
         List<String> lines = new ArrayList<>();
         if (Child.run(command, directory, variables, lines::add, step) != 0) {
             String tail = String.join("\n", lines.subList(Math.max(0, lines.size() - LINES_OF_FAILURE), lines.size()));
             throw failed(tail.strip().replaceAll("://[^/@\\s]+@", "://*****@"));
         }
+        return lines;
     }
 
     private Path home() {
