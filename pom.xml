@@ -32,7 +32,7 @@
       <dependency>
         <groupId>com.fasterxml.jackson</groupId>
         <artifactId>jackson-bom</artifactId>
-        <version>2.23.0</version>
+        <version>2.23.1</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -40,12 +40,12 @@
       <dependency>
         <groupId>com.google.guava</groupId>
         <artifactId>guava</artifactId>
-        <version>33.4.8-jre</version>
+        <version>33.8.0-jre</version>
       </dependency>
       <dependency>
         <groupId>org.apache.arrow</groupId>
         <artifactId>arrow-bom</artifactId>
-        <version>19.0.0</version>
+        <version>20.0.0</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -93,6 +93,26 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.8.0</version>
+        <inherited>false</inherited>
+        <executions>
+          <execution>
+            <goals>
+              <goal>enforce</goal>
+            </goals>
+            <configuration>
+              <rules>
+                <requireMavenVersion>
+                  <version>3.10</version>
+                  <message>DVT builds with Maven 3.10 or later: https://maven.apache.org/install.html</message>
+                </requireMavenVersion>
+              </rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-resources-plugin</artifactId>
         <version>3.5.0</version>
       </plugin>
@@ -112,7 +132,7 @@
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
-        <version>3.6.1</version>
+        <version>3.7.0</version>
         <configuration>
           <!-- A zone far from UTC shows up any value that passes through the machine's own. -->
           <argLine>@${maven.multiModuleProjectDirectory}/cli/jvm.options -Duser.timezone=Pacific/Chatham -XX:TieredStopAtLevel=1</argLine>
@@ -127,7 +147,7 @@
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
-        <version>3.11.0</version>
+        <version>3.12.0</version>
         <configuration>
           <java>
             <palantirJavaFormat>
@@ -158,7 +178,7 @@
                 <path>
                   <groupId>com.google.errorprone</groupId>
                   <artifactId>error_prone_core</artifactId>
-                  <version>2.53.0</version>
+                  <version>2.54.0</version>
                 </path>
                 <path>
                   <groupId>com.uber.nullaway</groupId>

@@ -11,7 +11,7 @@
   <description>One package per engine, bucket and file format</description>
 
   <properties>
-    <aws.version>2.59.7</aws.version>
+    <aws.version>2.61.10</aws.version>
   </properties>
 
   <dependencies>
@@ -48,14 +48,14 @@
     <dependency>
       <groupId>org.xerial.snappy</groupId>
       <artifactId>snappy-java</artifactId>
-      <version>1.1.10.8</version>
+      <version>1.1.10.13</version>
       <scope>runtime</scope>
     </dependency>
     <!-- The compiler warns unless it can resolve the annotations on the PostgreSQL driver's classes. -->
     <dependency>
       <groupId>org.checkerframework</groupId>
       <artifactId>checker-qual</artifactId>
-      <version>3.55.1</version>
+      <version>4.5.0</version>
     </dependency>
     <dependency>
       <groupId>org.mariadb.jdbc</groupId>
@@ -70,7 +70,7 @@
     <dependency>
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
-      <version>3.54.1.0</version>
+      <version>3.55.0.0</version>
     </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>

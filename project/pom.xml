@@ -19,7 +19,7 @@
     <dependency>
       <groupId>com.hubspot.jinjava</groupId>
       <artifactId>jinjava</artifactId>
-      <version>2.8.3</version>
+      <version>2.8.4</version>
     </dependency>
     <dependency>
       <groupId>org.yaml</groupId>

@@ -8,8 +8,8 @@ home=$root/target/launcher
 source "$root/scripts/jdk.sh"
 
 if ! command -v mvn >/dev/null; then
-  echo "Cannot find Maven, which builds DVT" >&2
-  echo "  hint: install it with 'sudo apt-get install maven' or 'brew install maven'" >&2
+  echo "Cannot find Maven 3.10, which builds DVT" >&2
+  echo "  hint: run 'brew install maven', or see https://maven.apache.org/install.html" >&2
   exit 2
 fi
 

@@ -140,7 +140,7 @@ final class FileSearch {
                 matches.add(entry);
             }
         }
-        return matches;
+        return List.copyOf(matches);
     }
 
     private List<Path> globbed(Path pattern) throws IOException {
@@ -190,7 +190,7 @@ final class FileSearch {
         if (!files.isEmpty() && Files.isDirectory(start.resolve("_delta_log"))) {
             throw folder.unsupported(address, "the Delta table " + start);
         }
-        return files;
+        return List.copyOf(files);
     }
 
     private static List<Path> siblings(Path file) throws IOException {

@@ -240,15 +240,20 @@ final class ValueDecoder {
     private int bytes(int slot, byte[] row, int at) {
         int length = row[at] & 0xFF;
         int start = at + 1;
-        if (length == 252) {
-            length = unsignedShort(row, start);
-            start += 2;
-        } else if (length == 253) {
-            length = int32(row, at) >>> 8;
-            start += 3;
-        } else if (length == 254) {
-            length = Math.toIntExact(int64(row, start));
-            start += 8;
+        switch (length) {
+            case 252 -> {
+                length = unsignedShort(row, start);
+                start += 2;
+            }
+            case 253 -> {
+                length = int32(row, at) >>> 8;
+                start += 3;
+            }
+            case 254 -> {
+                length = Math.toIntExact(int64(row, start));
+                start += 8;
+            }
+            default -> {}
         }
         values.putBytes(slot, row, start, length);
         return start + length;
