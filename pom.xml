@@ -136,6 +136,8 @@
         <configuration>
           <!-- A zone far from UTC shows up any value that passes through the machine's own. -->
           <argLine>@${maven.multiModuleProjectDirectory}/cli/jvm.options -Duser.timezone=Pacific/Chatham -XX:TieredStopAtLevel=1</argLine>
+          <!-- Most tests wait on one process at a time. Each fork starts servers of its own. -->
+          <forkCount>2</forkCount>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
