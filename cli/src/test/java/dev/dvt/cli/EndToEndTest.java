@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dvt.connectors.testing.TestingServer;
 import dev.dvt.federation.store.Json;
-import dev.dvt.federation.store.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,11 +44,7 @@ class EndToEndTest extends TwoEngines {
         assertThat(build.exitCode()).isZero();
         assertThat(warehouse.rows("table last")).containsExactly("42.50");
         assertThat(statuses()).containsOnly("success", "pass").hasSize(4);
-        assertThat(LocalFiles.children(project.resolve(".dvt/runs/test")))
-                .singleElement()
-                .satisfies(run -> assertThat(LocalFiles.children(run))
-                        .as("a successful run keeps its record for dvt status, and none of its data")
-                        .containsExactlyInAnyOrder(run.resolve("attempt-1"), run.resolve("touched")));
+        assertThat(project.resolve(".dvt/runs/test")).isEmptyDirectory();
 
         warehouse.execute("alter table joined alter town type text");
         assertThat(dvt("metadata", "status").output())
