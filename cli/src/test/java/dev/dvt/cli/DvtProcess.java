@@ -26,8 +26,6 @@ public final class DvtProcess {
                 .directory(directory.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile());
-        // A test's commands are too short to repay the optimising compiler.
-        builder.environment().put("DVT_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
         builder.environment().putAll(environment);
         process = builder.start();
     }
