@@ -29,6 +29,7 @@ class Sling(Contender):
         writing = ["--tgt-conn", "BENCH_TARGET", "--tgt-object", f"{target.schema}.{model}"]
         variables = {
             "SLING_HOME_DIR": str(folder),
+            "SLING_LOADED_AT_COLUMN": "false",
             "BENCH_SOURCE": _url(source),
             "BENCH_TARGET": _url(target),
             # Sling's check for a new release has no switch. The benchmark's own server turns it away at once,
