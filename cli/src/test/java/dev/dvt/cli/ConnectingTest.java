@@ -2,6 +2,7 @@ package dev.dvt.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dvt.connectors.testing.LocalServer;
 import dev.dvt.federation.error.ErrorCode;
 import java.io.File;
 import java.io.IOException;
@@ -67,7 +68,7 @@ class ConnectingTest extends ClusterProject {
 
     @Test
     void wrongSettingsAreRefusedAtOnce() {
-        assertRefused(Map.of("TEMPORAL_ADDRESS", "127.0.0.1:" + TestingTemporal.freePort()), "Cannot reach Temporal");
+        assertRefused(Map.of("TEMPORAL_ADDRESS", "127.0.0.1:" + LocalServer.freePort()), "Cannot reach Temporal");
         assertRefused(Map.of("TEMPORAL_NAMESPACE", "unknown"), "unknown is not found");
         assertRefused(Map.of("TEMPORAL_TLS_SERVER_CA_CERT_PATH", "missing.crt"), "missing.crt");
         assertRefused(Map.of("TEMPORAL_TLS", "yes"), "neither true nor false");
@@ -104,7 +105,7 @@ class ConnectingTest extends ClusterProject {
     private static int portBelowAFreeOne() {
         while (true) {
             try (ServerSocket socket =
-                    new ServerSocket(TestingTemporal.freePort() - 1000, 1, InetAddress.getLoopbackAddress())) {
+                    new ServerSocket(LocalServer.freePort() - 1000, 1, InetAddress.getLoopbackAddress())) {
                 return socket.getLocalPort();
             } catch (IOException _) {
                 // Taken; another is tried.

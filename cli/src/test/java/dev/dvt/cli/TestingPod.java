@@ -1,6 +1,7 @@
 package dev.dvt.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dvt.connectors.testing.LocalServer;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
@@ -23,7 +24,7 @@ import java.util.Map;
 final class TestingPod implements AutoCloseable {
     private final JsonNode container;
     private final Path root;
-    private final int port = TestingTemporal.freePort();
+    private final int port = LocalServer.freePort();
     private final HttpClient http = HttpClient.newHttpClient();
     private final DvtProcess process;
 

@@ -7,9 +7,6 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.dvt.connectors.testing.LocalServer;
 import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,7 +18,7 @@ import java.util.stream.Stream;
 /** A real Temporal dev server on loopback, whose database outlasts a restart. */
 public final class TestingTemporal implements AutoCloseable {
     private final Path folder;
-    private final int port = freePort();
+    private final int port = LocalServer.freePort();
     private Process server;
 
     public TestingTemporal(Path folder) throws IOException, InterruptedException {
@@ -41,14 +38,6 @@ public final class TestingTemporal implements AutoCloseable {
         assumeTrue(
                 found.isPresent(), "the Temporal CLI is not installed, and run-tests needs micromamba to install it");
         return found.orElseThrow();
-    }
-
-    static int freePort() {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
     }
 
     public String address() {

@@ -164,7 +164,7 @@ final class Saboteur {
                     }
                 });
             } catch (Exception | AssertionError failure) {
-                report.problem("Cannot strike or mend " + fault + ": " + failure);
+                report.problem("Cannot strike or mend " + fault + ": " + failure + ", caused by " + failure.getCause());
             } finally {
                 struck.complete(null);
                 aim.mayReport().complete(null);

@@ -2,6 +2,7 @@ package dev.dvt.cli.faults;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
+import dev.dvt.connectors.testing.LocalServer;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientInterceptors;
@@ -81,7 +82,7 @@ final class TemporalTap implements AutoCloseable {
     private final String temporalAddress;
     private final Listener listener;
     private final Map<ByteString, Task> running = new ConcurrentHashMap<>();
-    private int port;
+    private final int port = LocalServer.freePort();
     private Server server;
     private ManagedChannel temporal;
 
@@ -107,7 +108,6 @@ final class TemporalTap implements AutoCloseable {
                 })
                 .build()
                 .start();
-        port = server.getPort();
     }
 
     String address() {

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -25,17 +27,28 @@ public final class LocalServer {
     private static final String TETHER = "exec 3<&0; (read -r _ <&3; kill -s \"$0\" $$) & exec \"$@\" </dev/null 3<&-";
 
     private final Path directory;
-    private final int port;
+    private final int port = freePort();
     private List<String> launcher = List.of();
     private List<String> serving = List.of();
     private volatile @Nullable Process process;
 
     public LocalServer() throws IOException {
         directory = Files.createTempDirectory("dvt-test-");
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop));
+    }
+
+    /** Below the ports that the system hands out, so that no other socket takes it while its server is down. */
+    public static int freePort() {
+        while (true) {
+            int candidate = ThreadLocalRandom.current().nextInt(15_000, 30_000);
+            try (ServerSocket _ = new ServerSocket(candidate, 1, InetAddress.getLoopbackAddress())) {
+                return candidate;
+            } catch (BindException _) {
+                // Taken; another is tried.
+            } catch (IOException failure) {
+                throw new UncheckedIOException(failure);
+            }
+        }
     }
 
     /** Looks for a program in the given folders, then on the path. */
