@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
+from bench.tpch import QUERIES, TABLES
+
 SOURCE = re.compile(r"\{(\w+)\.(\w+)\}")
 
 
@@ -91,6 +93,9 @@ INCREMENT_FILTER = (
 
 STANDARD_MODELS = {f"standard_{n:03}": f"select n + {n} as n from generate_series(1, 100) as t(n)" for n in range(200)}
 
+TPCH_SOURCES = {table: f"{{{'maria' if table in ('lineitem', 'partsupp') else 'pg'}.{table}}}" for table in TABLES}
+TPCH_MODELS = {f"tpch_{name}": sql.format_map(TPCH_SOURCES) for name, sql in QUERIES.items()}
+
 
 def _small_join(page: int) -> str:
     """Returns a join of 38 customers, other ones for each page."""
@@ -116,6 +121,7 @@ WORKLOADS = {
         Workload("seed", {"seeded_orders": "select * from {pg.orders}"}, kind=Kind.SEED),
         Workload("one-small", {"one_small": _small_join(0)}, goal=1 / 3),
         Workload("many-small", {f"small_{page:02}": _small_join(page) for page in range(30)}),
+        Workload("tpch", TPCH_MODELS),
         Workload("standard", STANDARD_MODELS, goal=1.1, kind=Kind.STANDARD),
     ]
 }
