@@ -12,6 +12,8 @@ import io.temporal.failure.ApplicationFailure;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -34,6 +36,10 @@ final class StepRunner {
     /** A thread for each beat, so that a slow store or a slow interrupt delays no other step's. */
     private static final ExecutorService BEATS = Executors.newCachedThreadPool(
             Thread.ofPlatform().daemon().name("heartbeat").factory());
+
+    /** Most steps end before their first beat, and so never need those threads. */
+    private static final ScheduledExecutorService FIRST_BEATS = Executors.newSingleThreadScheduledExecutor(
+            Thread.ofPlatform().daemon().name("first-beat").factory());
 
     private final ActivityExecutionContext context = Activity.getExecutionContext();
     private final Step step = new Step();
@@ -70,8 +76,7 @@ final class StepRunner {
     <T> T call(Function<Step, T> body) {
         String kind = name;
         String code = "";
-        every(this::beat);
-        every(this::report);
+        Future<?> watching = FIRST_BEATS.schedule(this::watch, BEAT_MILLIS, TimeUnit.MILLISECONDS);
         try {
             return body.apply(step);
         } catch (RuntimeException | OutOfMemoryError | LinkageError | StackOverflowError thrown) {
@@ -84,6 +89,7 @@ final class StepRunner {
             code = failure.getType();
             throw failure;
         } finally {
+            watching.cancel(false);
             ended.countDown();
             wrapUp();
             host.stepEnded(new Host.StepReport(kind, seconds(), step.rows(), step.bytes(), code));
@@ -91,10 +97,15 @@ final class StepRunner {
         }
     }
 
+    private void watch() {
+        every(this::beat);
+        every(this::report);
+    }
+
     private void every(Runnable action) {
         BEATS.execute(() -> {
             try {
-                while (!ended.await(BEAT_MILLIS, TimeUnit.MILLISECONDS)) {
+                for (long pause = 0; !ended.await(pause, TimeUnit.MILLISECONDS); pause = BEAT_MILLIS) {
                     try {
                         action.run();
                     } catch (RuntimeException failure) {

@@ -11,6 +11,7 @@ import io.temporal.serviceclient.WorkflowServiceStubs;
 import io.temporal.serviceclient.WorkflowServiceStubsOptions;
 import io.temporal.testserver.TestServer;
 import io.temporal.worker.WorkerFactory;
+import io.temporal.worker.WorkerFactoryOptions;
 import io.temporal.worker.WorkerOptions;
 import java.time.Duration;
 import java.util.function.Function;
@@ -44,7 +45,11 @@ public final class EmbeddedTemporal {
         // The default identity looks up the host's name, which can wait on DNS.
         WorkflowClient client = WorkflowClient.newInstance(
                 service, WorkflowClientOptions.newBuilder().setIdentity("dvt").build());
-        WorkerFactory workers = WorkerFactory.newInstance(client);
+        WorkerFactory workers = WorkerFactory.newInstance(
+                client,
+                WorkerFactoryOptions.newBuilder()
+                        .setWorkerInterceptors(new HeadStart())
+                        .build());
         WorkerOptions options = Workers.options(Duration.ofMillis(200))
                 .setMaxConcurrentActivityTaskPollers(2)
                 .setMaxConcurrentWorkflowTaskPollers(2)
