@@ -4,6 +4,7 @@ import dev.dvt.activities.RunLedger;
 import dev.dvt.activities.RunRequest;
 import dev.dvt.activities.RunSession;
 import dev.dvt.activities.RunSteps;
+import dev.dvt.federation.store.RememberingStore;
 import dev.dvt.worker.EmbeddedTemporal;
 import dev.dvt.worker.RunHandle;
 import java.util.concurrent.CompletableFuture;
@@ -12,10 +13,11 @@ import java.util.concurrent.CompletableFuture;
 final class EmbeddedRun {
     private EmbeddedRun() {}
 
-    static int run(Workspace workspace, RunLedger ledger, Console console) {
-        if (!workspace.claim(ledger.run())) {
-            throw RetryCommand.stillRunning(ledger.run());
+    static int run(Workspace workspace, RunLedger stored, Console console) {
+        if (!workspace.claim(stored.run())) {
+            throw RetryCommand.stillRunning(stored.run());
         }
+        RunLedger ledger = new RunLedger(new RememberingStore(stored.store()), stored.run());
         console.info("MainReportVersion", "Running with dvt=" + Version.NUMBER);
         RunRequest request = RunRequest.embedded(workspace.project(), ledger.store(), ledger.requestKey());
         RunSession session = workspace.session(ledger, request, new RunReport(console));

@@ -2,6 +2,7 @@ package dev.dvt.cli;
 
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.store.LocalFiles;
 import dev.dvt.project.Project;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
@@ -97,8 +98,8 @@ final class LogFile extends Handler {
             return;
         }
         try {
-            Files.createDirectories(file.getParent());
-            if (Files.exists(file) && Files.size(file) > MAX_BYTES) {
+            LocalFiles.createFolder(file.getParent());
+            if (file.toFile().length() > MAX_BYTES) {
                 Files.move(file, file.resolveSibling("dvt.log.1"), StandardCopyOption.REPLACE_EXISTING);
             }
             Files.writeString(

@@ -42,7 +42,10 @@ public final class Compute {
                             columns.get(position).type(),
                             landings.get(position).delivered()))
                     .collect(joining(", ", "SELECT ", " FROM " + query.subquery()));
-            session.execute(ACTION, output.copySql(delivery, true));
+            long written = session.execute(ACTION, output.copySql(delivery, true));
+            if (written > 0) {
+                return new Result(landings, written);
+            }
             // A PIVOT runs as several statements, which report no count.
             return new Result(
                     landings,

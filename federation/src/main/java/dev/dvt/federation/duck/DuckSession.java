@@ -44,7 +44,9 @@ public final class DuckSession implements AutoCloseable {
 
     public <T> List<T> query(String action, String sql, Jdbc.RowMapper<T> mapper, Object... parameters) {
         try {
-            return Jdbc.query(connection, step, sql, mapper, parameters);
+            return parameters.length == 0
+                    ? Jdbc.queryUnprepared(connection, step, sql, mapper)
+                    : Jdbc.query(connection, step, sql, mapper, parameters);
         } catch (SQLException failure) {
             throw DuckErrors.classify(action, failure, step);
         }

@@ -42,13 +42,26 @@ public final class Jdbc {
         try (PreparedStatement statement = connection.prepareStatement(sql);
                 Step.Subscription _ = step.onCancel(statement::cancel)) {
             bind(statement, parameters);
-            try (ResultSet row = statement.executeQuery()) {
-                List<T> mapped = new ArrayList<>();
-                while (row.next()) {
-                    mapped.add(mapper.map(row));
-                }
-                return mapped;
+            return mapAll(statement.executeQuery(), mapper);
+        }
+    }
+
+    /** DuckDB binds a prepared statement twice if it reads a file. */
+    static <T> List<T> queryUnprepared(Connection connection, Step step, String sql, RowMapper<T> mapper)
+            throws SQLException {
+        try (Statement statement = connection.createStatement();
+                Step.Subscription _ = step.onCancel(statement::cancel)) {
+            return mapAll(statement.executeQuery(sql), mapper);
+        }
+    }
+
+    private static <T> List<T> mapAll(ResultSet row, RowMapper<T> mapper) throws SQLException {
+        try (row) {
+            List<T> mapped = new ArrayList<>();
+            while (row.next()) {
+                mapped.add(mapper.map(row));
             }
+            return mapped;
         }
     }
 

@@ -35,7 +35,7 @@ public final class FolderStore implements Store {
         }
         Path attempt = attemptPath(key);
         try {
-            Files.createDirectories(attempt);
+            LocalFiles.createFolder(attempt);
             T mark = work.apply(attempt);
             Files.writeString(attempt.resolve(MARK), Json.write(mark));
             try {
@@ -69,7 +69,7 @@ public final class FolderStore implements Store {
     public void put(String key, Object document) {
         Path attempt = attemptPath(key);
         try {
-            Files.createDirectories(attempt.getParent());
+            LocalFiles.createFolder(attempt.getParent());
             Files.writeString(attempt, Json.write(document));
             Files.move(attempt, path(key), StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException failure) {
