@@ -57,8 +57,10 @@ jars=("$build"/lib/*.jar)
   printf -- '"-Dorg.sqlite.lib.path=%s"\n' "$build/lib"
 } >options
 
+# The training run compiles all that it calls, without profiling, and the cache has later runs do so too.
+unprofiled=(-XX:TieredStopAtLevel=2 -XX:Tier0InvokeNotifyFreqLog=1 -XX:Tier3InvocationThreshold=2 -XX:Tier3MinInvocationThreshold=1)
 mkdir training
-if "$JAVA_HOME/bin/java" @options -XX:AOTCacheOutput=dvt.aot dev.dvt.cli.Training "$build/training" >>"$home/build.log" 2>&1; then
+if "$JAVA_HOME/bin/java" @options "${unprofiled[@]}" -XX:AOTCacheOutput=dvt.aot dev.dvt.cli.Training "$build/training" >>"$home/build.log" 2>&1; then
   printf -- '"-XX:AOTCache=%s"\n-Xlog:disable\n' "$build/dvt.aot" >>options
 else
   echo "Cannot prepare the JVM's cache, so DVT will start more slowly: see $home/build.log" >&2
