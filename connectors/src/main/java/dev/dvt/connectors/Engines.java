@@ -7,6 +7,7 @@ import dev.dvt.connectors.folder.FolderEngine;
 import dev.dvt.connectors.mysql.MySqlEngine;
 import dev.dvt.connectors.postgres.PostgresEngine;
 import dev.dvt.connectors.sqlite.SqliteEngine;
+import dev.dvt.connectors.trino.TrinoEngine;
 import dev.dvt.federation.connector.Engine;
 import dev.dvt.federation.connector.Output;
 import dev.dvt.federation.error.DvtException;
@@ -18,7 +19,12 @@ import java.util.Optional;
 public final class Engines {
     private static final List<Engine> ALL = List.of(
             // One line for each engine.
-            new PostgresEngine(), new DuckDbEngine(), new FolderEngine(), new MySqlEngine(), new SqliteEngine());
+            new PostgresEngine(),
+            new DuckDbEngine(),
+            new FolderEngine(),
+            new MySqlEngine(),
+            new SqliteEngine(),
+            new TrinoEngine());
 
     private Engines() {}
 

@@ -32,7 +32,7 @@ public final class OpenConnections implements Connections, AutoCloseable {
     public Connector connector(String name) {
         return connectors.computeIfAbsent(name, _ -> {
             Output output = outputs.apply(name);
-            return Engines.require(output).connect(output, duck);
+            return Engines.require(output).connect(output, duck, () -> StagingBuckets.of(output, outputs));
         });
     }
 

@@ -30,15 +30,17 @@ record Placement(Profile profile) {
         return node.isRelation() && !connection(node).equals(profile.defaultName());
     }
 
-    /** A CSV seed stays dbt's if it says so, if it sets dbt's quote_columns, or if DVT has no connector for its target. */
+    /** A CSV seed stays dbt's if it says so, if it sets dbt's quote_columns, or if no connector takes it over. */
     boolean loadsSeed(ManifestNode seed, boolean isCsv) {
         if (!isCsv || (isForeign(seed) && !seed.isLeftToDbt())) {
             return true;
         }
+        Output output = profile.defaultOutput();
         return !seed.isLeftToDbt()
-                && Engines.find(profile.defaultOutput().type()).isPresent()
-                && (seed.setting("quote_columns").isEmpty()
-                        || seed.setting("column_casing").isPresent());
+                && Engines.find(output.type())
+                        .filter(engine -> seed.setting("column_casing").isPresent()
+                                || (seed.setting("quote_columns").isEmpty() && engine.takesOverSeeds(output)))
+                        .isPresent();
     }
 
     /** As in dbt, on the default target, wherever the rows came from. */

@@ -3,10 +3,10 @@ package dev.dvt.connectors.mysql;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.dvt.connectors.sql.Refusals;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.Blame;
 import dev.dvt.federation.error.DvtException;
-import dev.dvt.federation.error.ErrorCode;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,11 +48,7 @@ final class DependentViews {
                 .map(TableName::toString)
                 .collect(joining(", "));
         if (!foreign.isEmpty()) {
-            throw new DvtException(
-                    ErrorCode.DEPENDENT_OBJECT,
-                    "Cannot change the columns of " + publisher.load().address()
-                            + ", that would break a view that is not the project's: " + foreign,
-                    "change or drop the view, or keep the columns that it uses");
+            throw Refusals.breaksViews(publisher.load().address(), foreign);
         }
         return broken;
     }

@@ -50,16 +50,33 @@ public final class Pool implements AutoCloseable {
 
     /** The session SQL runs once on each new connection. */
     public Pool(Output output, DataSource server, String sessionSql) {
-        int limit = output.integer("max_connections").orElse(DEFAULT_READERS);
-        if (limit < 1) {
-            throw output.invalid("max_connections is below 1: " + limit, "raise max_connections");
-        }
-        readers = new Semaphore(limit);
+        readers = readers(output);
         config.setPoolName(output.name());
         config.setDataSource(server);
         config.setConnectionInitSql(sessionSql);
         config.setMinimumIdle(1);
         config.setMaximumPoolSize(1024);
+    }
+
+    /** One permit for each read that the output allows at a time. */
+    public static Semaphore readers(Output output) {
+        int limit = output.integer("max_connections").orElse(DEFAULT_READERS);
+        if (limit < 1) {
+            throw output.invalid("max_connections is below 1: " + limit, "raise max_connections");
+        }
+        return new Semaphore(limit);
+    }
+
+    /** Waits for a permit, unless the step is cancelled first. */
+    public static void acquire(Semaphore readers, Step step) {
+        try {
+            while (!readers.tryAcquire(100, TimeUnit.MILLISECONDS)) {
+                step.throwIfCancelled();
+            }
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            throw DvtException.cancelled();
+        }
     }
 
     /** A connection in auto-commit mode. Closing it rolls back and returns it to the pool. */
@@ -74,14 +91,7 @@ public final class Pool implements AutoCloseable {
 
     /** Waits until one connection may read, and takes as many more as are free, up to the number wanted. */
     public Reservation reserve(int wanted, Step step) {
-        try {
-            while (!readers.tryAcquire(100, TimeUnit.MILLISECONDS)) {
-                step.throwIfCancelled();
-            }
-        } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
-            throw DvtException.cancelled();
-        }
+        acquire(readers, step);
         int taken = 1;
         while (taken < wanted && readers.tryAcquire()) {
             taken++;

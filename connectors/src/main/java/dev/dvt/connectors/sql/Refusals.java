@@ -15,6 +15,14 @@ public final class Refusals {
                 "give only a type, such as varchar(20), with no constraint, collation or default");
     }
 
+    public static DvtException breaksViews(Address address, String views) {
+        return new DvtException(
+                ErrorCode.DEPENDENT_OBJECT,
+                "Cannot change the columns of " + address + ", that would break a view that is not the project's: "
+                        + views,
+                "change or drop the view, or keep the columns that it uses");
+    }
+
     public static DvtException stillNeeded(Address address, String dependent) {
         return new DvtException(
                 ErrorCode.DEPENDENT_OBJECT,

@@ -11,7 +11,8 @@ import java.util.stream.IntStream;
 public enum Script {
     /** Also DuckDB's syntax. */
     POSTGRES("[eE]'(?:[^'\\\\]++|\\\\.|'')*+'?|(?<tag>\\$(?:[\\p{L}_][\\p{L}\\p{N}_]*+)?\\$).*?(?:\\k<tag>|\\z)", true),
-    SQLITE("`(?:[^`]++|``)*+`?|\\[[^]]*+]?", false);
+    SQLITE("`(?:[^`]++|``)*+`?|\\[[^]]*+]?", false),
+    TRINO("(?!)", false);
 
     /** A word, a quoted name, a literal or one other character, and where it starts in its statement. */
     public record Token(String text, int start) {

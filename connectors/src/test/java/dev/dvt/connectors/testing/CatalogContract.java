@@ -75,11 +75,16 @@ public interface CatalogContract extends ContractSubject {
         assertThat(bench().read("stock")).containsExactly("0|1");
         if (can(Target.Ability.COMMENTS)) {
             try (Connection connection = bench().database().connect();
-                    ResultSet table = connection.getMetaData().getTables(connection.getCatalog(), null, "stock", null);
-                    ResultSet column =
-                            connection.getMetaData().getColumns(connection.getCatalog(), null, "stock", "version")) {
+                    ResultSet table = connection
+                            .getMetaData()
+                            .getTables(
+                                    connection.getCatalog(), bench().database().ownSchema(), "stock", null);
+                    ResultSet column = connection
+                            .getMetaData()
+                            .getColumns(
+                                    connection.getCatalog(), bench().database().ownSchema(), "stock", "version")) {
                 assertThat(table.next() && column.next()).isTrue();
-                assertThat(table.getString("REMARKS")).isEqualTo("it's \\ all");
+                assertThat(commentOn(table)).isEqualTo("it's \\ all");
                 assertThat(column.getString("REMARKS")).isEqualTo("é; --");
             }
         }
@@ -106,6 +111,11 @@ public interface CatalogContract extends ContractSubject {
                 assertFails(ErrorCode.PERMISSION_DENIED, read::get);
             }
         }
+    }
+
+    /** The comment of a row of JDBC's list of tables, for an engine to override where that list has none. */
+    default String commentOn(ResultSet table) throws SQLException {
+        return table.getString("REMARKS");
     }
 
     private List<String> listed() {

@@ -1,11 +1,13 @@
 package dev.dvt.connectors.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.dvt.federation.connector.Fidelity;
 import dev.dvt.federation.connector.Filter;
 import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.types.Kind;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -40,6 +42,25 @@ public interface ContractSubject {
     /** Types that only the engine's own SQL can create. */
     default List<NativeType> nativeTypes() {
         return List.of();
+    }
+
+    /**
+     * Whether even a trivial statement takes a good part of a second. The gauntlet then lands its samples side by side
+     * in one table, and each operator is tried with one constant of each type.
+     */
+    default boolean hasSlowStatements() {
+        return false;
+    }
+
+    /** Creates a unique index on {@code stock (version)} if the engine has indexes, and says whether it has. */
+    default boolean indexesVersion() {
+        String create = "CREATE UNIQUE INDEX one_each ON stock (version)";
+        if (gaps().contains(Gap.NO_INDEXES)) {
+            assertThatThrownBy(() -> bench().database().execute(create)).hasCauseInstanceOf(SQLException.class);
+            return false;
+        }
+        bench().database().execute(create);
+        return true;
     }
 
     /** Whether the engine takes SQL, having checked that against its gaps. */

@@ -57,7 +57,9 @@ public interface DependentsContract extends ContractSubject {
     default void keepsIndexes() {
         if (takesSql()) {
             bench().land("stock", bench().numbered(1, 1));
-            bench().database().execute("CREATE UNIQUE INDEX one_each ON stock (version)");
+            if (!indexesVersion()) {
+                return;
+            }
             bench().land("stock", bench().numbered(1, 1));
             assertFails(ErrorCode.ROWS_REJECTED, () -> bench().land("stock", bench().numbered(2, 2)));
             assertThat(bench().read("stock")).containsExactly("0|1");

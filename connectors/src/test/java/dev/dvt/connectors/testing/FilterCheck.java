@@ -16,6 +16,7 @@ import dev.dvt.federation.types.Kind;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -65,8 +66,13 @@ public final class FilterCheck {
 
     /** The last column's values that a term may hold, spelled as {@link Filter.Term} says. */
     public List<String> constants() {
+        return constants(whole.columns().size() - 1);
+    }
+
+    private List<String> constants(int position) {
+        Kind kind = whole.columns().get(position).type().kind();
         String inYears = " WHERE year(value) BETWEEN 1 AND 9999";
-        String spelling = switch (kind()) {
+        String spelling = switch (kind) {
             case FLOAT, DOUBLE -> "value::DOUBLE::VARCHAR FROM source WHERE isfinite(value)";
             case DECIMAL -> "regexp_replace(value::VARCHAR, '^(-?)\\.', '\\10.') FROM source";
             case TEXT -> "value FROM source WHERE NOT contains(value, chr(0)) AND length(value) < 1000";
@@ -74,10 +80,10 @@ public final class FilterCheck {
             case TIME -> "strftime(DATE '2000-01-01' + value, '%H:%M:%S.%f') FROM source WHERE value < TIME '24:00:00'";
             case TIMESTAMP, TIMESTAMPTZ -> "strftime(value::TIMESTAMP, '%Y-%m-%d %H:%M:%S.%f') FROM source" + inYears;
             case BOOLEAN, UUID -> "value::VARCHAR FROM source";
-            default -> "value::VARCHAR FROM source WHERE " + kind().isInteger();
+            default -> "value::VARCHAR FROM source WHERE " + kind.isInteger();
         };
-        String last = Batches.fieldName(whole.columns().size() - 1);
-        return bench.compute("WITH source AS (SELECT " + last + " AS value FROM (" + whole.query() + ") WHERE " + last
+        String field = Batches.fieldName(position);
+        return bench.compute("WITH source AS (SELECT " + field + " AS value FROM (" + whole.query() + ") WHERE " + field
                 + " IS NOT NULL ORDER BY c0) SELECT " + spelling);
     }
 
@@ -86,6 +92,34 @@ public final class FilterCheck {
         Stream.of(Filter.Operator.values())
                 .flatMap(operator -> terms(operator, constants))
                 .forEach(this::verify);
+    }
+
+    /** Checks each operator that takes constants with one of its terms, another for each. */
+    void verifyEachOperatorOnce(List<String> constants) {
+        Stream.of(Filter.Operator.values())
+                .filter(operator -> !operator.isNullTest())
+                .forEach(operator -> {
+                    List<Filter.Term> terms = terms(operator, constants).toList();
+                    verify(terms.get(operator.ordinal() % terms.size()));
+                });
+    }
+
+    /** Checks with one filter that each column's constants, and a test for NULL, find their rows. */
+    void verifyEachColumn() {
+        List<Filter> parts = new ArrayList<>();
+        for (int position = 1; position < whole.columns().size(); position++) {
+            String name = whole.columns().get(position).name();
+            List<String> constants = constants(position);
+            Filter found = new Filter.Any(List.of(
+                    new Filter.Term(name, Filter.Operator.IN, constants),
+                    new Filter.Term(name, Filter.Operator.IS_NULL, List.of())));
+            List<String> values = bench.compute(
+                    "SELECT 1 FROM (" + whole.query() + ") WHERE " + Batches.fieldName(position) + " IS NOT NULL");
+            if (constants.size() == values.size() && fidelity(found) != Fidelity.NONE) {
+                parts.add(found);
+            }
+        }
+        verify(new Filter.All(parts));
     }
 
     /** Runs the filter unless the source declines it, and holds the source to the fidelity that it claims. */

@@ -5,5 +5,8 @@ public enum Gap {
     /** No SQL, and so no views, indexes or native types. */
     NO_SQL,
     /** No passwords and no grants. */
-    NO_USERS
+    NO_USERS,
+    NO_INDEXES,
+    /** Every name is stored in lower case. */
+    NO_UPPER_CASE
 }

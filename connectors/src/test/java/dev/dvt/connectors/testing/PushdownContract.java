@@ -131,7 +131,11 @@ public interface PushdownContract extends ContractSubject {
             if (check.kind() == type.kind()) {
                 constants.addAll(absent);
             }
-            check.verifyAll(constants);
+            if (hasSlowStatements()) {
+                check.verifyEachOperatorOnce(constants);
+            } else {
+                check.verifyAll(constants);
+            }
         });
     }
 

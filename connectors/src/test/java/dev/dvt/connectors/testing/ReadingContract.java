@@ -16,6 +16,7 @@ import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.types.Batches;
 import dev.dvt.federation.types.Column;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -86,15 +87,18 @@ public interface ReadingContract extends ContractSubject {
         String query = IntStream.range(0, names.size())
                 .mapToObj(index -> index + " AS " + Naming.DUCKDB.quote(names.get(index)))
                 .collect(joining(", ", "SELECT ", ""));
+        List<String> stored = names.stream()
+                .map(name -> gaps().contains(Gap.NO_UPPER_CASE) ? name.toLowerCase(Locale.ROOT) : name)
+                .toList();
         for (String table : List.of("order", "Größe")) {
             bench().land(table, query);
             bench().land(table, query);
-            assertThat(bench().table(table).columns()).extracting(Column::name).isEqualTo(names);
+            assertThat(bench().table(table).columns()).extracting(Column::name).isEqualTo(stored);
             assertThat(bench().read(table)).containsExactly("0|1|2|3|4|5|6|7|8|9|10");
         }
         FilterCheck check = new FilterCheck(bench(), "order");
         for (int index = 0; index < names.size(); index++) {
-            check.verify(new Filter.Term(names.get(index), Filter.Operator.EQUAL, List.of(String.valueOf(index))));
+            check.verify(new Filter.Term(stored.get(index), Filter.Operator.EQUAL, List.of(String.valueOf(index))));
         }
     }
 

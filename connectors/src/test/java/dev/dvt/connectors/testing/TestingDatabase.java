@@ -29,6 +29,8 @@ public final class TestingDatabase implements AutoCloseable {
     private final Output output;
     private final @Nullable Opener opener;
     private final Runnable drop;
+    private @Nullable Output staging;
+    private @Nullable String ownSchema;
 
     public TestingDatabase(Output output, @Nullable Opener opener, Runnable drop) {
         this.output = output;
@@ -48,6 +50,27 @@ public final class TestingDatabase implements AutoCloseable {
 
     public Output output() {
         return output;
+    }
+
+    /** Keeps the bucket that the output names in {@code staging}. */
+    public TestingDatabase stagedIn(Output bucket) {
+        staging = bucket;
+        return this;
+    }
+
+    /** For a schema in a catalog that other tests use too. */
+    public TestingDatabase within(String schema) {
+        ownSchema = schema;
+        return this;
+    }
+
+    /** Null where the whole catalog is this test's. */
+    public @Nullable String ownSchema() {
+        return ownSchema;
+    }
+
+    public Output staging() {
+        return requireNonNull(staging, "This output has no bucket");
     }
 
     /** The output with one field added or replaced. */
@@ -108,7 +131,7 @@ public final class TestingDatabase implements AutoCloseable {
     List<String> tables() {
         List<String> names = new ArrayList<>();
         try (Connection connection = connect();
-                ResultSet table = connection.getMetaData().getTables(connection.getCatalog(), null, "%", null)) {
+                ResultSet table = connection.getMetaData().getTables(connection.getCatalog(), ownSchema, "%", null)) {
             while (table.next()) {
                 names.add(table.getString("TABLE_NAME"));
             }

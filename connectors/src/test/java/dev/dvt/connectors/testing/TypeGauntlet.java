@@ -7,14 +7,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.dvt.federation.connector.Filter;
+import dev.dvt.federation.connector.Landed;
 import dev.dvt.federation.connector.Landing;
 import dev.dvt.federation.connector.Load;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.types.Column;
 import dev.dvt.federation.types.DataType;
 import dev.dvt.federation.types.Kind;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -31,13 +35,25 @@ public interface TypeGauntlet extends ContractSubject {
 
     @TestFactory
     default Stream<DynamicTest> samplesPassTheGauntlet() {
+        if (hasSlowStatements()) {
+            return Stream.of(
+                    dynamicTest("all that land, side by side", this::landSideBySide),
+                    dynamicTest(
+                            "all that are refused",
+                            () -> refuse(
+                                    bench().newName(),
+                                    Samples.ALL.stream()
+                                            .filter(sample -> refusedSamples().contains(sample.name()))
+                                            .map(sample -> Data.of(sample.type(), sample.literals()))
+                                            .toList())));
+        }
         return Samples.ALL.stream()
                 .map(sample -> dynamicTest(sample.name(), () -> {
                     Data data = Data.of(sample.type(), sample.literals());
                     String table = bench().newName();
                     try {
                         if (refusedSamples().contains(sample.name())) {
-                            refuse(table, data);
+                            refuse(table, List.of(data));
                         } else {
                             Load load = load(table, data);
                             roundTrip(table, load.landings().getLast().declaration());
@@ -61,15 +77,64 @@ public interface TypeGauntlet extends ContractSubject {
                 }));
     }
 
-    private void refuse(String table, Data data) {
+    private void refuse(String table, List<Data> samples) {
         bench().land(table, "SELECT 1 AS id");
-        for (Feed feed : Feed.values()) {
-            assertFails(
-                    ErrorCode.UNLANDABLE_VALUE,
-                    () -> bench().publish(bench().newLoad(table, data), data, feed),
-                    Data.VALUE);
+        for (Data data : samples) {
+            for (Feed feed : Feed.values()) {
+                assertFails(
+                        ErrorCode.UNLANDABLE_VALUE,
+                        () -> bench().publish(bench().newLoad(table, data), data, feed),
+                        Data.VALUE);
+            }
         }
         assertThat(bench().read(table)).containsExactly("1");
+    }
+
+    /** Lands every sample that is not refused as a column of one table, and then a copy of that table in slices. */
+    default void landSideBySide() {
+        List<Samples.Sample> samples = Samples.ALL.stream()
+                .filter(sample -> !refusedSamples().contains(sample.name()))
+                .toList();
+        List<Column> columns = new ArrayList<>(List.of(new Column("id", DataType.of(Kind.INTEGER))));
+        StringJoiner joined = new StringJoiner(" FULL JOIN ");
+        for (Samples.Sample sample : samples) {
+            joined.add("(" + Data.of(sample.type(), sample.literals()).query() + ") AS t" + columns.size() + "(id, v"
+                    + columns.size() + ")" + (columns.size() == 1 ? "" : " USING (id)"));
+            columns.add(new Column(sample.name(), sample.type()));
+        }
+        Data data = bench().kept(new Data("FROM " + joined, columns));
+        String table = bench().newName();
+        Load load = bench().land(table, data);
+        Data read = bench().extract(table);
+        for (int position = 1; position < columns.size(); position++) {
+            DataType type = columns.get(position).type();
+            String pair = "SELECT #1, #" + (position + 1) + " FROM (%s)";
+            Landing landing = load.landings().get(position);
+            boolean encoded = landing.delivered().kind() == Kind.JSON;
+            assertThat(valuesAs(type, new Data(pair.formatted(read.query()), List.of()), encoded))
+                    .as(landing.name())
+                    .isEqualTo(valuesAs(type, new Data(pair.formatted(data.query()), List.of()), false));
+            assertPinned(landing, type, read.columns().get(position));
+        }
+        String copy = bench().newName();
+        bench().publish(bench().newLoad(copy, read), read, Feed.SLICES);
+        assertThat(bench().read(copy)).as("rows of a copy").isEqualTo(bench().rows(read));
+        for (String landed : List.of(table, copy)) {
+            assertThat(bench().target()
+                            .standing(bench().address(landed), new Step())
+                            .orElseThrow()
+                            .columns())
+                    .extracting(Landed.Declared::declaration)
+                    .isEqualTo(
+                            load.landings().stream().map(Landing::declaration).toList());
+        }
+        new FilterCheck(bench(), table).verifyEachColumn();
+    }
+
+    private static void assertPinned(Landing landing, DataType type, Column read) {
+        if (landing.pinned() && type.hasSize() && (type.kind() == Kind.DECIMAL || type.kind() == Kind.TEXT)) {
+            assertThat(read.type()).as("pinned type").isEqualTo(type);
+        }
     }
 
     private Load load(String table, Data data) {
@@ -83,9 +148,7 @@ public interface TypeGauntlet extends ContractSubject {
             Data read = bench().extract(table);
             boolean encoded = landing.delivered().kind() == Kind.JSON;
             assertThat(valuesAs(type, read, encoded)).as("fed as %s", feed).isEqualTo(valuesAs(type, data, false));
-            if (landing.pinned() && type.hasSize() && (type.kind() == Kind.DECIMAL || type.kind() == Kind.TEXT)) {
-                assertThat(read.columns().getLast().type()).as("pinned type").isEqualTo(type);
-            }
+            assertPinned(landing, type, read.columns().getLast());
         }
         return load;
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.dvt.connectors.Engines;
+import dev.dvt.connectors.StagingBuckets;
 import dev.dvt.federation.connector.Connector;
 import dev.dvt.federation.connector.Delta;
 import dev.dvt.federation.connector.Engine;
@@ -85,7 +86,7 @@ public final class Workbench implements AutoCloseable {
 
     /** A further connector, which the caller closes. */
     public Connector connect(Output output) {
-        return engine.connect(output, duck);
+        return engine.connect(output, duck, () -> StagingBuckets.of(output, _ -> database.staging()));
     }
 
     public Address address(String table) {
@@ -108,6 +109,15 @@ public final class Workbench implements AutoCloseable {
         try (DuckSession session = duck.session(new Step())) {
             return new Data(query, session.describe("describe test data", query));
         }
+    }
+
+    /** The same rows, computed once. */
+    Data kept(Data data) {
+        String copy = newName();
+        try (DuckSession session = duck.session(new Step())) {
+            session.execute("keep test data", "CREATE TABLE " + copy + " AS " + data.query());
+        }
+        return new Data("FROM " + copy, data.columns());
     }
 
     /** The columns {@code id}, counting from 0, and {@code version}, the same in every row. */
@@ -168,7 +178,7 @@ public final class Workbench implements AutoCloseable {
         return new SlicedRows(parts, decorate);
     }
 
-    private Rows delivered(Load load, Data data, String condition, Step step) {
+    public Rows delivered(Load load, Data data, String condition, Step step) {
         List<Column> columns = new ArrayList<>();
         StringJoiner values = new StringJoiner(", ");
         for (Landing landing : load.landings()) {

@@ -5,12 +5,14 @@ import static java.util.stream.Collectors.joining;
 import dev.dvt.federation.duck.Duck;
 import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.names.Relation;
+import dev.dvt.federation.store.Bucket;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** What a connector package registers: the profile types it serves, and what dbt needs to know of them. */
@@ -20,6 +22,15 @@ public interface Engine {
 
     /** Checks the output's fields and touches neither network nor disk. */
     Connector connect(Output output, Duck duck);
+
+    /**
+     * For an engine that loads from a bucket.
+     *
+     * @param staging opens the bucket that the output's {@code staging} names, if it names one; called only to load
+     */
+    default Connector connect(Output output, Duck duck, Supplier<Optional<Bucket>> staging) {
+        return connect(output, duck);
+    }
 
     /** The schema that the output's models land in unless they name one; empty where there are no schemas. */
     default Optional<String> schema(Output output) {
@@ -37,6 +48,11 @@ public interface Engine {
     /** How the engine stores a name that dbt writes without quotes. */
     default String storedUnquoted(String name) {
         return name;
+    }
+
+    /** Whether DVT loads the CSV seeds that dbt could load too, where the output is the default target. */
+    default boolean takesOverSeeds(Output output) {
+        return true;
     }
 
     /** The Python packages of the dbt adapter; none where the output cannot be the default target. */
