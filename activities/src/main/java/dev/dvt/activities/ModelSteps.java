@@ -16,6 +16,7 @@ import dev.dvt.project.NodeResult;
 import dev.dvt.workflows.ModelActivities;
 import dev.dvt.workflows.ModelRef;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
@@ -52,9 +53,12 @@ public record ModelSteps(Host host) implements ModelActivities {
                 return false;
             }
             began(session, model);
-            session.emit(new RunEvent.ModelStarted(model.id()));
+            if (model.round() == 0) {
+                session.emit(new RunEvent.ModelStarted(model.id()));
+            }
             session.compile(
                     model,
+                    () -> session.prepared(step).sharing(model.id()),
                     () -> new Preparation(session.bench(), model.id(), step)
                             .of(session.prepared(step).recipe(model.id(), step)));
             return true;
@@ -65,7 +69,8 @@ public record ModelSteps(Host host) implements ModelActivities {
     public Route decompose(ModelRef model) {
         return call(model, "decompose", (pipeline, step) -> {
             Plan plan = pipeline.decompose(step);
-            Model compiled = pipeline.model();
+            Model compiled = plan.local(pipeline.model());
+            Plan.Direct direct = plan.direct();
             LoggerFactory.getLogger(ModelSteps.class)
                     .info(
                             "{} takes {}",
@@ -75,8 +80,11 @@ public record ModelSteps(Host host) implements ModelActivities {
                                     : "the standard pipeline, because " + plan.whyNotDirect());
             List<Input> inputs = IntStream.range(0, plan.reads().size())
                     .filter(input -> !plan.reads().get(input).wanted().isEmpty())
-                    .mapToObj(input ->
-                            new Input(input, compiled.inputs().get(input).label()))
+                    .mapToObj(input -> new Input(
+                            input,
+                            compiled.inputs().get(input).label(),
+                            plan.awaited(input),
+                            direct != null && plan.awaited(direct.input()).contains(input)))
                     .toList();
             return new Route(
                     plan.direct() != null,
@@ -88,7 +96,11 @@ public record ModelSteps(Host host) implements ModelActivities {
 
     @Override
     public boolean transfer(ModelRef model) {
-        return call(model, "transfer", ModelPipeline::transfer);
+        return new StepRunner(host, model.id(), "transfer").inSession(model.run(), (session, step) -> {
+            Optional<List<Verdict>> verdicts = session.pipeline(model).transfer(step);
+            verdicts.ifPresent(passed -> report(session, model, passed));
+            return verdicts.isPresent();
+        });
     }
 
     @Override
@@ -96,7 +108,8 @@ public record ModelSteps(Host host) implements ModelActivities {
         StepRunner runner = new StepRunner(host, model.id(), "extract");
         runner.inSession(model.run(), (session, step) -> {
             ModelPipeline pipeline = session.pipeline(model);
-            runner.describe(pipeline.model().inputs().get(input).label());
+            runner.describe(
+                    pipeline.plan().local(pipeline.model()).inputs().get(input).label());
             pipeline.extract(input, step);
             return true;
         });
@@ -110,11 +123,7 @@ public record ModelSteps(Host host) implements ModelActivities {
     @Override
     public void compute(ModelRef model) {
         new StepRunner(host, model.id(), "compute").inSession(model.run(), (session, step) -> {
-            for (Verdict verdict : session.pipeline(model).compute(step)) {
-                if (!session.ledger().hasResult(verdict.id())) {
-                    end(session, model, verdict.id(), verdict.status(), verdict.message(), null, verdict.failures());
-                }
-            }
+            report(session, model, session.pipeline(model).compute(step));
             return true;
         });
     }
@@ -159,6 +168,14 @@ public record ModelSteps(Host host) implements ModelActivities {
             session.forget(model);
             return true;
         });
+    }
+
+    private static void report(RunSession session, ModelRef model, List<Verdict> verdicts) {
+        for (Verdict verdict : verdicts) {
+            if (!session.ledger().hasResult(verdict.id())) {
+                end(session, model, verdict.id(), verdict.status(), verdict.message(), null, verdict.failures());
+            }
+        }
     }
 
     /** When the model first began in this attempt, in milliseconds since 1970. */

@@ -6,6 +6,7 @@ import dev.dvt.federation.duck.Duck;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.model.Model;
 import dev.dvt.federation.pipeline.ModelPipeline;
+import dev.dvt.federation.pipeline.Sharing;
 import dev.dvt.federation.pipeline.Workbench;
 import dev.dvt.federation.planner.Planner;
 import dev.dvt.federation.store.Store;
@@ -142,8 +143,8 @@ public final class RunSession implements AutoCloseable {
     }
 
     /** Compiles the model, unless that is done, and resumes where an earlier attempt stopped if it is unchanged. */
-    public void compile(ModelRef model, Supplier<Model> compiler) {
-        ModelPipeline.begin(bench, turn(model), Instant.ofEpochMilli(request.startedAt()), compiler);
+    public void compile(ModelRef model, Supplier<Sharing> peers, Supplier<Model> compiler) {
+        ModelPipeline.begin(bench, turn(model), Instant.ofEpochMilli(request.startedAt()), peers, compiler);
     }
 
     private static ModelPipeline.Turn turn(ModelRef model) {

@@ -9,6 +9,7 @@ import dev.dvt.federation.model.Model;
 import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.names.Relation;
+import dev.dvt.federation.pipeline.Sharing;
 import dev.dvt.project.Node;
 import dev.dvt.project.NodeResult;
 import dev.dvt.worker.EmbeddedTemporal;
@@ -143,7 +144,7 @@ public final class Training implements RunActivities {
 
     @Override
     public RunPlan prepare(RunRef run, int from) {
-        models.forEach(model -> session.compile(new ModelRef(run, model.name(), 0), () -> model));
+        models.forEach(model -> session.compile(new ModelRef(run, model.name(), 0), () -> Sharing.NONE, () -> model));
         List<Node> nodes = models.stream()
                 .map(model -> new Node(
                         model.name(), model.name(), "model", "f_table", model.file(), model.name(), true, List.of()))

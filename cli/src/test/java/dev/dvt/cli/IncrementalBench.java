@@ -109,7 +109,8 @@ final class IncrementalBench implements AutoCloseable {
                                 null,
                                 List.of(),
                                 false,
-                                true),
+                                true,
+                                null),
                         null);
             }
         };

@@ -116,7 +116,8 @@ final class Assembler {
                         ? List.of()
                         : gatesOf(node, step),
                 invocation.isOn(Flag.EMPTY, false),
-                invocation.value(Flag.VERIFY).filter("values"::equalsIgnoreCase).isPresent());
+                invocation.value(Flag.VERIFY).filter("values"::equalsIgnoreCase).isPresent(),
+                given.compute());
         return new Model(
                 node.name(),
                 node.file(),
@@ -181,7 +182,7 @@ final class Assembler {
                 test.storesFailures() ? failures : test.verdictSql(failures),
                 bound.inputs(),
                 target,
-                false,
+                workspace.project().settings().direct(),
                 federation.chunking(),
                 List.of(),
                 Traits.of(test),

@@ -45,7 +45,8 @@ record NodeSettings(ManifestNode node) {
                 contract(),
                 List.of(),
                 false,
-                false);
+                false,
+                node.settingText("compute").orElse(null));
         Seed.Casing casing = choice("column_casing", Seed.Casing.class)
                 .orElse(node.setting("quote_columns").isPresent() ? Seed.Casing.SOURCE : null);
         return new Federation(

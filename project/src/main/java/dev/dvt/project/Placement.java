@@ -50,16 +50,19 @@ record Placement(Profile profile) {
 
     /** Refuses an output that the profile lacks, and a source whose misspelt key would put it on the default target. */
     void requireKnown(ManifestNode node) {
-        String connection = connection(node);
+        requireKnown(node, connection(node));
+        if (node.is(Resource.SOURCE)) {
+            ConfigKeys.refuseNearMiss(node, node.settingMaps(), List.of("connection"));
+        }
+    }
+
+    void requireKnown(ManifestNode node, String connection) {
         if (!profile.outputNames().contains(connection)) {
             throw new DvtException(
                     ErrorCode.UNKNOWN_CONNECTION,
                     "Cannot find the output that " + node.describe() + " names in profile " + profile.name() + ": "
                             + connection,
                     Spelling.suggest(connection, profile.outputNames()) + ", or add it to " + Profile.FILE);
-        }
-        if (node.is(Resource.SOURCE)) {
-            ConfigKeys.refuseNearMiss(node, node.settingMaps(), List.of("connection"));
         }
     }
 

@@ -6,6 +6,7 @@ import dev.dvt.federation.connector.Output;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.model.Recipe;
+import dev.dvt.federation.pipeline.Sharing;
 import dev.dvt.federation.store.Json;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PreparedRun implements AutoCloseable {
     /** @param narrowed whether the command's own flags would give dbt other nodes than it is to run */
-    private record Selected(boolean narrowed, List<Node> nodes, Assembler assembler, Batches batches) {}
+    private record Selected(
+            boolean narrowed, List<Node> nodes, Cohorts cohorts, Assembler assembler, Batches batches) {}
 
     private final Workspace workspace;
 
@@ -52,11 +54,13 @@ public final class PreparedRun implements AutoCloseable {
         Digest digest = selection.digest();
         List<Resource> built =
                 selection.nodes().stream().filter(node -> !node.ephemeral()).toList();
+        List<Node> nodes = Ordering.of(digest, built, invocation.verb().equals("build"));
         return new PreparedRun(
                 workspace,
                 new Selected(
                         !builtEarlier.isEmpty() || built.stream().anyMatch(Resource::testsFederatedSql),
-                        Ordering.of(digest, built, invocation.verb().equals("build")),
+                        nodes,
+                        new Cohorts(digest, nodes),
                         new Assembler(workspace, selection, inputs, listener),
                         new Batches(
                                 workspace,
@@ -116,6 +120,11 @@ public final class PreparedRun implements AutoCloseable {
     /** Parents come before their children. */
     public List<Node> nodes() {
         return selected == null ? List.of() : selected.nodes();
+    }
+
+    /** The tables whose extracts the node may share with others. */
+    public Sharing sharing(String id) {
+        return selected == null ? Sharing.NONE : selected.cohorts().of(id);
     }
 
     /** dbt's line "Found 3 models, 2 sources". */

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 /** What must not be built, because dbt would build it wrongly or DVT would drop one of its settings. */
 record Refusals(Placement placement) {
     private static final List<String> UNSUPPORTED_KEYS =
-            List.of("compute", "path", "partition_by", "sql_header", "indexes", "incremental_predicates", "predicates");
+            List.of("path", "partition_by", "sql_header", "indexes", "incremental_predicates", "predicates");
 
     /**
      * @param inputs the relations that it reads, through any ephemerals
@@ -91,6 +91,10 @@ record Refusals(Placement placement) {
         }
         UNSUPPORTED_KEYS.forEach(
                 key -> refuseSetting(node, key, node.setting(key).isPresent()));
+        node.settingText("compute").ifPresent(output -> {
+            refuseSetting(node, "compute", node.isPython() || node.is(Resource.SEED));
+            placement.requireKnown(node, output);
+        });
         refuseSetting(node, "on_error", node.settingText("on_error").orElse("").equals("continue"));
         requireConnectors(node, Stream.concat(Stream.of(node), inputs.stream()).toList());
     }

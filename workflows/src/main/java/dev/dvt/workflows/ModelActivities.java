@@ -2,12 +2,22 @@ package dev.dvt.workflows;
 
 import io.temporal.activity.ActivityInterface;
 import java.util.List;
+import java.util.Objects;
 
 /** The steps of a federated model. Each may be repeated, on any worker. */
 @ActivityInterface
 public interface ModelActivities {
-    /** One input that the standard pipeline extracts. */
-    record Input(int position, String label) {}
+    /**
+     * One input that the standard pipeline extracts.
+     *
+     * @param awaited the positions of those that are extracted before it, as it needs their join keys or their rows
+     * @param copied whether the direct path needs it too, as it is copied to the engine that computes
+     */
+    record Input(int position, String label, List<Integer> awaited, boolean copied) {
+        public Input {
+            awaited = Objects.requireNonNullElse(awaited, List.of());
+        }
+    }
 
     /** @param whyNotDirect empty for the direct path */
     record Route(boolean direct, String whyNotDirect, List<Input> inputs, String target) {}

@@ -83,7 +83,11 @@ final class ScriptedActivities implements RunActivities, ModelActivities {
     @Override
     public Route decompose(ModelRef model) {
         call("decompose", model);
-        return new Route(model.id().startsWith("direct"), "", List.of(new Input(0, "x"), new Input(1, "y")), "target");
+        return new Route(
+                model.id().startsWith("direct"),
+                "",
+                List.of(new Input(0, "x", List.of(), false), new Input(1, "y", List.of(), false)),
+                "target");
     }
 
     @Override

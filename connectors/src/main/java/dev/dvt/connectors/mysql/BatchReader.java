@@ -53,6 +53,10 @@ final class BatchReader {
         }
     }
 
+    boolean warned() {
+        return result.warned();
+    }
+
     boolean isExhausted() {
         return exhausted;
     }

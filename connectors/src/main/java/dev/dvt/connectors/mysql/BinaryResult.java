@@ -31,6 +31,7 @@ final class BinaryResult implements Completion {
     private final Context context;
     private final ColumnDecoder[] columns;
     private byte[] row = new byte[4096];
+    private boolean warned;
 
     private BinaryResult(Session session, Prepare prepared, Reader reader, Context context)
             throws IOException, SQLException {
@@ -58,6 +59,11 @@ final class BinaryResult implements Completion {
         return (BinaryResult) session.send(new Execute(session, session.prepare(sql)));
     }
 
+    /** Known after the last row. */
+    boolean warned() {
+        return warned;
+    }
+
     ColumnDecoder column(int index) {
         return columns[index];
     }
@@ -78,6 +84,9 @@ final class BinaryResult implements Completion {
             if (row[0] == 0) {
                 return length;
             }
+            // The last packet is either an EOF, or an OK whose two counts take a byte each.
+            int warnings = context.isEofDeprecated() ? 5 : 1;
+            warned = row[warnings] != 0 || row[warnings + 1] != 0;
             session.release(prepared);
             return 0;
         } catch (IOException broken) {

@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -90,11 +91,28 @@ final class Catalog {
         return mayHaveJson ? withJson(session, table, fields) : fields;
     }
 
-    static List<Mapping> mappings(Session session, TableName table) throws SQLException {
+    /** @param rows the storage engine's estimate; empty for a view */
+    record Readable(List<Mapping> mappings, OptionalLong rows) {}
+
+    static Readable readable(Session session, TableName table) throws SQLException {
         List<Field> fields = fields(session, table);
-        boolean view = entry(session, table).filter(Entry::isView).isPresent();
+        OptionalLong rows = session
+                .query(
+                        "SELECT TABLE_TYPE, TABLE_ROWS FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?",
+                        row -> row.getString(1).endsWith("VIEW")
+                                ? OptionalLong.empty()
+                                : OptionalLong.of(row.getLong(2)),
+                        table.schema(),
+                        table.name())
+                .stream()
+                .findFirst()
+                .orElse(OptionalLong.empty());
         Dialect dialect = session.dialect();
-        return fields.stream().map(field -> Mapping.of(field, view, dialect)).toList();
+        return new Readable(
+                fields.stream()
+                        .map(field -> Mapping.of(field, rows.isEmpty(), dialect))
+                        .toList(),
+                rows);
     }
 
     private static Optional<Field> visibleField(ResultSet row) throws SQLException {

@@ -17,11 +17,7 @@ final class FilterRules {
     /** For BIT, and for YEAR, which would read a constant such as 70 as 1970. */
     static final FilterRule AS_UNSIGNED = FilterRule.exact(FilterRules::unsigned, FilterRules::digits);
 
-    /** Only a literal with an exponent is a double. */
-    static final FilterRule FLOATING = FilterRule.exact(column -> column, value -> {
-        String text = Double.toString(Double.parseDouble(value));
-        return Optional.of(text.contains("E") ? text : text + "E0");
-    });
+    static final FilterRule FLOATING = FilterRule.exact(column -> column, value -> Optional.of(exponential(value)));
 
     private static final int MAX_DIGITS = 65;
     private static final int MICROSECOND_DIGITS = 6;
@@ -30,6 +26,12 @@ final class FilterRules {
     private static final Pattern ONE_TO_ONE = Pattern.compile("utf.*|ucs2|latin\\d|ascii|cp125\\d");
 
     private FilterRules() {}
+
+    /** Only a literal with an exponent is a double. */
+    static String exponential(String value) {
+        String text = Double.toString(Double.parseDouble(value));
+        return text.contains("E") ? text : text + "E0";
+    }
 
     static String unsigned(String column) {
         return "CAST(" + column + " AS UNSIGNED)";
@@ -103,7 +105,7 @@ final class FilterRules {
         };
     }
 
-    private static String hex(String value) {
+    static String hex(String value) {
         return "x'" + HexFormat.of().formatHex(value.getBytes(UTF_8)) + "'";
     }
 }

@@ -64,6 +64,15 @@ record Loader(Session session, Load load, TableName table) {
         }
     }
 
+    /** Has the server fill the table from a query. At REPEATABLE READ that would lock the rows that it reads. */
+    long select(String query) throws SQLException {
+        session.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+        long stored = session.execute("INSERT INTO " + table.sql() + " (" + columnList(load) + ") " + query);
+        requireNoWarning();
+        session.step().addRows(stored);
+        return stored;
+    }
+
     private long stream(RowEncoder encoder) throws SQLException {
         Lines lines = new Lines(encoder);
         try {

@@ -1,11 +1,13 @@
 package dev.dvt.connectors.mysql;
 
 import dev.dvt.connectors.sql.FilterRule;
+import dev.dvt.federation.sql.Value;
 import dev.dvt.federation.types.Column;
 import dev.dvt.federation.types.DataType;
 import dev.dvt.federation.types.Kind;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,30 +15,63 @@ import org.jspecify.annotations.Nullable;
  *
  * @param selection what stands for the column in a select list
  */
-record Mapping(Column column, String selection, FilterRule rule) {
+record Mapping(Column column, String selection, FilterRule rule, Catalog.Field field, boolean inView) {
     static Mapping of(Catalog.Field field, boolean inView, Dialect dialect) {
         Declaration type = field.type();
         String name = TableName.quote(field.name());
         Column.Origin origin = origin(field, dialect);
         DataType mapped = dataType(field);
         Column column = new Column(field.name(), mapped, origin);
+        BiFunction<String, FilterRule, Mapping> mapping =
+                (selection, rule) -> new Mapping(column, selection, rule, field, inView);
         return switch (type.base()) {
-            case "tinyint", "smallint", "mediumint", "int", "bigint" -> new Mapping(column, name, FilterRules.NUMBER);
-            case "year" -> new Mapping(column, name, FilterRules.AS_UNSIGNED);
-            case "bit" -> new Mapping(column, FilterRules.unsigned(name), FilterRules.AS_UNSIGNED);
-            case "float", "double" -> new Mapping(column, name, FilterRules.FLOATING);
+            case "tinyint", "smallint", "mediumint", "int", "bigint" -> mapping.apply(name, FilterRules.NUMBER);
+            case "year" -> mapping.apply(name, FilterRules.AS_UNSIGNED);
+            case "bit" -> mapping.apply(FilterRules.unsigned(name), FilterRules.AS_UNSIGNED);
+            case "float", "double" -> mapping.apply(name, FilterRules.FLOATING);
             case "decimal" ->
-                new Mapping(
-                        column,
+                mapping.apply(
                         type.isZeroFilled() ? name + " + 0" : name,
                         inView ? FilterRules.rounded(type.scale()) : FilterRules.NUMBER);
-            case "date", "time", "datetime", "timestamp" -> new Mapping(column, name, FilterRules.temporal(type));
-            case "uuid", "inet4", "inet6" -> new Mapping(column, name, FilterRules.text(field));
+            case "date", "time", "datetime", "timestamp" -> mapping.apply(name, FilterRules.temporal(type));
+            case "uuid", "inet4", "inet6" -> mapping.apply(name, FilterRules.text(field));
             default ->
                 mapped.kind() == Kind.TEXT
-                        ? new Mapping(column, textSelection(name, field.characterSet()), FilterRules.text(field))
-                        : new Mapping(column, name, FilterRule.NULL_TESTS);
+                        ? mapping.apply(textSelection(name, field.characterSet()), FilterRules.text(field))
+                        : mapping.apply(name, FilterRule.NULL_TESTS);
         };
+    }
+
+    /** The column as an operand. Text in a character set that may not convert cleanly is none. */
+    Optional<Value> value(String prefix, MySqlDialect dialect) {
+        String name = prefix + TableName.quote(column.name());
+        DataType type = column.type();
+        if (type.kind() == Kind.TEXT) {
+            boolean indexed = field.collation() != null && !field.type().base().matches("enum|set");
+            Value text = new Value(dialect.collation().isEmpty() ? name : dialect.exact(name), type);
+            return Optional.of(indexed ? text.lookedUpBy(name, field.collation()) : text)
+                    .filter(_ -> selection.equals(TableName.quote(column.name())));
+        }
+        return Optional.of(
+                switch (field.type().base()) {
+                    case "tinyint", "smallint", "mediumint", "int", "bigint" ->
+                        new Value(
+                                        field.type().isUnsigned() || inView
+                                                ? dialect.output(new Value(name, type))
+                                                : name,
+                                        type)
+                                .lookedUpBy(name, "integer");
+                    case "year", "bit" -> new Value(dialect.output(new Value(FilterRules.unsigned(name), type)), type);
+                    // With declared digits, a float compares within a tolerance.
+                    case "float", "double" -> new Value("(" + name + " * 1E0)", type);
+                    case "decimal" ->
+                        new Value(
+                                inView || field.type().isZeroFilled()
+                                        ? "ROUND(" + name + ", " + type.scale() + ")"
+                                        : name,
+                                type);
+                    default -> new Value(name, type);
+                });
     }
 
     /** The aggregate that finds what DuckDB's {@code max} would; empty where the two order values differently. */

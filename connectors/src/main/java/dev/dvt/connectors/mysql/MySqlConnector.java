@@ -11,7 +11,10 @@ import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.names.Relation;
+import dev.dvt.federation.sql.SqlEngine;
+import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 record MySqlConnector(Server server) implements Connector {
@@ -24,8 +27,19 @@ record MySqlConnector(Server server) implements Connector {
     @Override
     public SourceTable table(Address address, Step step) {
         TableName name = server.tableName(address);
-        return server.call(
-                "read " + address, step, session -> new MySqlTable(server, address, Catalog.mappings(session, name)));
+        return server.call("read " + address, step, session -> {
+            Catalog.Readable found = Catalog.readable(session, name);
+            return new MySqlTable(queries(session), address, found.mappings(), found.rows());
+        });
+    }
+
+    @Override
+    public Optional<SqlEngine> sql(Step step) {
+        return Optional.of(server.call("query " + server.name(), step, this::queries));
+    }
+
+    private MySqlQueries queries(Session session) throws SQLException {
+        return new MySqlQueries(server, MySqlDialect.of(session.dialect()));
     }
 
     @Override

@@ -7,18 +7,31 @@ import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.types.Column;
 import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A query's rows in one stream: a single statement sees one snapshot and locks no row. */
+/** The rows of one statement, or of several in one transaction, as one stream. It sees one snapshot and locks no row. */
 final class MySqlRows implements Rows, Rows.Slice {
+    enum Source {
+        SCAN,
+        /** One whose filter computes, so that a warning may mean a wrong row. */
+        COMPUTING_SCAN,
+        QUERY
+    }
+
     private static final Logger LOG = LoggerFactory.getLogger(MySqlRows.class);
 
     private final MySqlTable table;
-    private final String sql;
+    private final List<MySqlTable> tables;
+    private final Deque<String> statements;
+    private final boolean inTransaction;
+    private final Source source;
     private final List<Column> columns;
     private final Step step;
 
@@ -32,9 +45,12 @@ final class MySqlRows implements Rows, Rows.Slice {
     private @Nullable DvtException failure;
     private boolean finished;
 
-    MySqlRows(MySqlTable table, String sql, List<Column> columns, Step step) {
-        this.table = table;
-        this.sql = sql;
+    MySqlRows(List<MySqlTable> tables, List<String> statements, List<Column> columns, Source source, Step step) {
+        this.tables = tables;
+        this.statements = new ArrayDeque<>(statements);
+        this.source = source;
+        table = tables.getFirst();
+        inTransaction = statements.size() > 1;
         this.columns = columns;
         this.step = step;
     }
@@ -53,7 +69,7 @@ final class MySqlRows implements Rows, Rows.Slice {
     public @Nullable VectorSchemaRoot next() {
         if (failure == null) {
             try {
-                return finished ? null : readBatch();
+                return readBatch();
             } catch (SQLException refusal) {
                 failure = closed ? DvtException.cancelled() : readFailure(refusal);
             } catch (RuntimeException other) {
@@ -72,19 +88,62 @@ final class MySqlRows implements Rows, Rows.Slice {
     }
 
     private @Nullable VectorSchemaRoot readBatch() throws SQLException {
-        throwIfStopped();
-        if (reader == null) {
-            Session started = connect();
-            table.requireUnchanged(started);
-            reader = new BatchReader(table.address(), columns, BinaryResult.open(started, sql));
+        while (!finished) {
+            throwIfStopped();
+            BatchReader current = reader == null ? start() : reader;
+            int rows = current.fill();
+            if (current.isExhausted()) {
+                end(current);
+            }
+            step.addRows(rows);
+            if (rows > 0) {
+                return current.take();
+            }
         }
-        int rows = reader.fill();
-        if (reader.isExhausted()) {
+        return null;
+    }
+
+    private BatchReader start() throws SQLException {
+        Session own = session;
+        if (own == null) {
+            own = connect();
+            requireUnchanged(own);
+            if (inTransaction) {
+                own.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+            }
+        }
+        reader = new BatchReader(table.address(), columns, BinaryResult.open(own, statements.removeFirst()));
+        return reader;
+    }
+
+    private void end(BatchReader exhausted) throws SQLException {
+        if (source != Source.SCAN && exhausted.warned()) {
+            throw new SQLException("The server warns that it has changed a value");
+        }
+        reader = null;
+        if (statements.isEmpty()) {
+            Session own = session;
+            if (inTransaction && own != null) {
+                own.execute("COMMIT");
+            }
             finished = true;
             giveBack();
         }
-        step.addRows(rows);
-        return rows == 0 ? null : reader.take();
+    }
+
+    private void requireUnchanged(Session own) throws SQLException {
+        for (MySqlTable read : tables) {
+            read.requireUnchanged(own);
+        }
+    }
+
+    /** The statement, if a load on this server can run it instead. */
+    Optional<String> queryOn(Server server, Session loading) throws SQLException {
+        if (source != Source.QUERY || !table.server().equals(server)) {
+            return Optional.empty();
+        }
+        requireUnchanged(loading);
+        return Optional.of(statements.getFirst());
     }
 
     private void throwIfStopped() {

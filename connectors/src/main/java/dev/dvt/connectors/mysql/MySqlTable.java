@@ -3,6 +3,7 @@ package dev.dvt.connectors.mysql;
 import static java.util.stream.Collectors.joining;
 
 import dev.dvt.connectors.sql.FilterSql;
+import dev.dvt.connectors.sql.Sample;
 import dev.dvt.federation.connector.Fidelity;
 import dev.dvt.federation.connector.Filter;
 import dev.dvt.federation.connector.Rows;
@@ -12,12 +13,54 @@ import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Address;
+import dev.dvt.federation.sql.SqlTable;
+import dev.dvt.federation.sql.Value;
 import dev.dvt.federation.types.Column;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
-record MySqlTable(Server server, Address address, List<Mapping> mappings) implements SourceTable {
+record MySqlTable(MySqlQueries engine, Address address, List<Mapping> mappings, OptionalLong rows)
+        implements SourceTable, SqlTable {
+    Server server() {
+        return engine.server();
+    }
+
+    @Override
+    public Optional<SqlTable> sql() {
+        return Optional.of(this);
+    }
+
+    @Override
+    public String from() {
+        return server().tableName(address).sql();
+    }
+
+    @Override
+    public Optional<Value> column(String name, String prefix) {
+        return mapping(name).value(prefix, engine.dialect());
+    }
+
+    @Override
+    public String condition(Filter filter, String prefix) {
+        return filters().condition(filter, prefix);
+    }
+
+    /** Even the first rows of a view may take long. */
+    @Override
+    public OptionalLong distinct(String column, Step step) {
+        if (rows.isEmpty()) {
+            return rows;
+        }
+        String sql = Sample.query(TableName.quote(column), from());
+        Sample sample = server().call(
+                        "read " + address,
+                        step,
+                        session -> session.query(sql, Sample::of).getFirst());
+        return OptionalLong.of(sample.distinctAmong(rows.getAsLong()));
+    }
+
     @Override
     public List<Column> columns() {
         return mappings.stream().map(Mapping::column).toList();
@@ -35,9 +78,18 @@ record MySqlTable(Server server, Address address, List<Mapping> mappings) implem
                     + " in one stream, as its connections cannot share a snapshot without blocking writers");
         }
         List<Mapping> wanted = scan.columns().stream().map(this::mapping).toList();
-        String sql = wanted.stream().map(Mapping::selection).collect(joining(", ", "SELECT ", " FROM "))
-                + server.tableName(address).sql() + " WHERE " + filters().condition(scan.filter());
-        return new MySqlRows(this, sql, wanted.stream().map(Mapping::column).toList(), step);
+        String select = wanted.stream().map(Mapping::selection).collect(joining(", ", "SELECT ", " FROM " + from()));
+        List<String> statements = KeyBatches.of(
+                        scan.filter(), filter -> condition(filter, "").length())
+                .stream()
+                .map(filter -> select + " WHERE " + condition(filter, ""))
+                .toList();
+        return new MySqlRows(
+                List.of(this),
+                statements,
+                wanted.stream().map(Mapping::column).toList(),
+                scan.filter().hasSql() ? MySqlRows.Source.COMPUTING_SCAN : MySqlRows.Source.SCAN,
+                step);
     }
 
     @Override
@@ -45,16 +97,16 @@ record MySqlTable(Server server, Address address, List<Mapping> mappings) implem
         Mapping mapping = mapping(column);
         return mapping.greatest()
                 .map(aggregate -> new MySqlRows(
-                        this,
-                        "SELECT " + aggregate + " FROM "
-                                + server.tableName(address).sql(),
+                        List.of(this),
+                        List.of("SELECT " + aggregate + " FROM " + from()),
                         List.of(mapping.column()),
+                        MySqlRows.Source.SCAN,
                         step));
     }
 
     /** Refuses to read by a description of the table that no longer holds. A new column does no harm. */
     void requireUnchanged(Session session) throws SQLException {
-        List<Column> present = Catalog.mappings(session, server.tableName(address)).stream()
+        List<Column> present = Catalog.readable(session, server().tableName(address)).mappings().stream()
                 .map(Mapping::column)
                 .toList();
         for (Column column : columns()) {

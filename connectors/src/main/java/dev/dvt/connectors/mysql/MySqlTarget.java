@@ -24,7 +24,8 @@ record MySqlTarget(Server server) implements Target {
     /** DDL commits, so no hook can share a publish's transaction. */
     @Override
     public Set<Ability> abilities() {
-        return Set.of(Ability.APPLIES_DELTAS, Ability.RUNS_SQL, Ability.GRANTS, Ability.COMMENTS);
+        return Set.of(
+                Ability.APPLIES_DELTAS, Ability.RUNS_SQL, Ability.SHOWS_STAGING, Ability.GRANTS, Ability.COMMENTS);
     }
 
     @Override

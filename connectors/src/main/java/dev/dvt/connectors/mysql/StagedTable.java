@@ -9,7 +9,9 @@ import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Naming;
+import dev.dvt.federation.names.Relation;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -48,7 +50,9 @@ final class StagedTable implements Target.Staged {
             Locks.take(session, staging.name(), target);
             sweep(session);
             create();
-            rows = new Loader(session, load, staging).fill(source);
+            Loader loader = new Loader(session, load, staging);
+            Optional<String> query = source instanceof MySqlRows own ? own.queryOn(server, session) : Optional.empty();
+            rows = query.isPresent() ? loader.select(query.get()) : loader.fill(source);
             StagedKeys.of(load).index(session, staging);
         } catch (SQLException failure) {
             // The staging table's only checks are those of its JSON columns.
@@ -81,6 +85,11 @@ final class StagedTable implements Target.Staged {
             session.execute("SET innodb_strict_mode = 0");
             session.execute(sql);
         }
+    }
+
+    @Override
+    public Address address() {
+        return new Address(load.address().connection(), new Relation(null, staging.schema(), staging.name()));
     }
 
     @Override

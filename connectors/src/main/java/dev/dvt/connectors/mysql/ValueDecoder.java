@@ -58,7 +58,7 @@ final class ValueDecoder {
             case BIGINT -> Wire.INT64;
             case FLOAT -> Wire.FLOAT;
             case DOUBLE -> Wire.DOUBLE;
-            case DECIMAL, OLDDECIMAL -> kind == Kind.WIDE_DECIMAL ? Wire.BYTES : Wire.DECIMAL;
+            case DECIMAL, OLDDECIMAL -> kind.travelsAsText() ? Wire.BYTES : Wire.DECIMAL;
             case DATE, NEWDATE, DATETIME, TIMESTAMP -> Wire.DATE;
             case TIME -> Wire.TIME;
             default -> Wire.BYTES;
@@ -87,7 +87,7 @@ final class ValueDecoder {
         return switch (wire) {
             case INT8, INT16, INT32, INT64 -> kind.isInteger() || kind == Kind.BOOLEAN || kind == Kind.DECIMAL;
             case FLOAT, DOUBLE -> kind == Kind.FLOAT || kind == Kind.DOUBLE;
-            case DECIMAL -> kind == Kind.DECIMAL;
+            case DECIMAL -> kind == Kind.DECIMAL || kind == Kind.UBIGINT;
             case DATE -> kind == Kind.DATE || kind == Kind.TIMESTAMP || kind == Kind.TIMESTAMPTZ;
             case TIME -> kind == Kind.TIME;
             case BYTES -> kind == Kind.BLOB || kind.travelsAsText();
@@ -152,6 +152,10 @@ final class ValueDecoder {
 
     /** A decimal is sent as text. */
     private int decimal(int slot, byte[] text, int start, int end) {
+        if (kind == Kind.UBIGINT) {
+            values.put(slot, Long.parseUnsignedLong(new String(text, start, end - start, US_ASCII)));
+            return end;
+        }
         boolean negative = text[start] == '-';
         int first = negative ? start + 1 : start;
         int point = scale == 0 ? end : end - scale - 1;

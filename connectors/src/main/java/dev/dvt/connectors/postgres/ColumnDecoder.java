@@ -61,7 +61,7 @@ final class ColumnDecoder {
             case INTEGER, FLOAT -> values.putLittleInt(Bytes.intAt(wire, at));
             case BIGINT, DOUBLE, TIME -> values.putLittleLong(Bytes.longAt(wire, at));
             case DECIMAL -> Numerics.toDecimal(wire, at, type.size(), type.scale(), values);
-            case WIDE_DECIMAL -> Numerics.toText(wire, at, values);
+            case WIDE_DECIMAL, HUGEINT -> Numerics.toText(wire, at, values);
             case TEXT, BLOB, JSON -> values.put(wire, at + versionBytes, length - versionBytes);
             case UUID -> TextForms.uuidToText(wire, at, values);
             case DATE -> values.putLittleInt(Epochs.readDate(Bytes.intAt(wire, at)));

@@ -40,6 +40,10 @@ final class Databases implements AutoCloseable {
         return output.name();
     }
 
+    String ownDatabase() {
+        return ownDatabase;
+    }
+
     Pool own() {
         return pool(ownDatabase);
     }
@@ -58,7 +62,7 @@ final class Databases implements AutoCloseable {
                 relation.name());
     }
 
-    private Pool pool(String database) {
+    Pool pool(String database) {
         return pools.computeIfAbsent(database, this::newPool);
     }
 

@@ -11,7 +11,8 @@ import java.util.List;
  *
  * @param kind its {@code relkind}
  */
-record Description(String kind, List<SourceColumn.Stored> stored, List<SourceColumn> columns, Extent extent) {
+record Description(
+        String kind, List<SourceColumn.Stored> stored, List<SourceColumn> columns, Extent extent, boolean utf8) {
     /**
      * The size of a relation together with its partitions or children.
      *
@@ -23,7 +24,7 @@ record Description(String kind, List<SourceColumn.Stored> stored, List<SourceCol
      */
     record Extent(boolean splittable, String members, long bytes, long pages, long rows, boolean scansRanges) {}
 
-    private record Line(String kind, SourceColumn.Stored stored, SourceColumn column, Extent extent) {}
+    private record Line(String kind, SourceColumn.Stored stored, SourceColumn column, Extent extent, boolean utf8) {}
 
     /** Follows the type of each column that the seed gives through domains and at most one level of array. */
     private static String walk(String seed) {
@@ -82,7 +83,8 @@ record Description(String kind, List<SourceColumn.Stored> stored, List<SourceCol
                 lines.getFirst().kind(),
                 lines.stream().map(Line::stored).toList(),
                 lines.stream().map(Line::column).toList(),
-                lines.getFirst().extent());
+                lines.getFirst().extent(),
+                lines.getFirst().utf8());
     }
 
     private static SourceColumn.Stored stored(ResultSet row) throws SQLException {
@@ -110,7 +112,7 @@ record Description(String kind, List<SourceColumn.Stored> stored, List<SourceCol
                 row.getLong(16),
                 row.getLong(17),
                 row.getBoolean(18));
-        return new Line(row.getString(12), stored(row), sourceColumn(row), extent);
+        return new Line(row.getString(12), stored(row), sourceColumn(row), extent, row.getBoolean(10));
     }
 
     SourceColumn column(String name) {

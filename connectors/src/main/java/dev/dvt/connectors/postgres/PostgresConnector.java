@@ -12,8 +12,10 @@ import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.names.Relation;
+import dev.dvt.federation.sql.SqlEngine;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 final class PostgresConnector implements Connector {
@@ -38,7 +40,7 @@ final class PostgresConnector implements Connector {
     public SourceTable table(Address address, Step step) {
         Place place = databases.place(address);
         try (Session session = place.session(step)) {
-            return new PostgresTable(place, Description.read(session, place, ""), tuning);
+            return new PostgresTable(databases, place, Description.read(session, place, ""), tuning);
         } catch (SQLException failure) {
             throw PostgresErrors.reading(address, failure, step);
         }
@@ -66,6 +68,16 @@ final class PostgresConnector implements Connector {
             return session.runForUser(Script.POSTGRES.statements(sql), maxRows);
         } catch (SQLException failure) {
             throw PostgresErrors.classify("run SQL on " + databases.outputName(), failure, step);
+        }
+    }
+
+    @Override
+    public Optional<SqlEngine> sql(Step step) {
+        try (Session session = new Session(databases.own(), step)) {
+            boolean utf8 = session.value("SHOW server_encoding").equals("UTF8");
+            return Optional.of(new PostgresQueries(databases, databases.ownDatabase(), new PostgresDialect(utf8)));
+        } catch (SQLException failure) {
+            throw PostgresErrors.classify("reach output " + databases.outputName(), failure, step);
         }
     }
 

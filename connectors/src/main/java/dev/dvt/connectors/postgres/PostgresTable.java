@@ -2,6 +2,7 @@ package dev.dvt.connectors.postgres;
 
 import dev.dvt.connectors.sql.FilterSql;
 import dev.dvt.connectors.sql.Pool;
+import dev.dvt.connectors.sql.Sample;
 import dev.dvt.federation.connector.Fidelity;
 import dev.dvt.federation.connector.Filter;
 import dev.dvt.federation.connector.Rows;
@@ -10,26 +11,37 @@ import dev.dvt.federation.connector.SourceTable;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.sql.SqlEngine;
+import dev.dvt.federation.sql.SqlTable;
+import dev.dvt.federation.sql.Value;
 import dev.dvt.federation.types.Column;
+import dev.dvt.federation.types.DataType;
+import dev.dvt.federation.types.Kind;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 
 /** A table, view, materialized view or foreign table. */
-final class PostgresTable implements SourceTable {
+final class PostgresTable implements SourceTable, SqlTable {
     /** Gives the FROM clauses of a read, once its table is locked. */
-    private interface Sources {
+    interface Sources {
         List<String> split(Session session, Description now, int connections) throws SQLException;
     }
 
+    /** Stands for the size of a row in a table that has never been analysed. */
+    private static final int GUESSED_ROW_BYTES = 100;
+
+    private final PostgresQueries engine;
     private final Place place;
     private final Description description;
     private final Tuning tuning;
     private final FilterSql filters;
 
-    PostgresTable(Place place, Description description, Tuning tuning) {
+    PostgresTable(Databases databases, Place place, Description description, Tuning tuning) {
+        engine = new PostgresQueries(databases, place.database(), new PostgresDialect(description.utf8()));
         this.place = place;
         this.description = description;
         this.tuning = tuning;
@@ -46,6 +58,75 @@ final class PostgresTable implements SourceTable {
         return filters.fidelity(term);
     }
 
+    Place place() {
+        return place;
+    }
+
+    @Override
+    public Optional<SqlTable> sql() {
+        return Optional.of(this);
+    }
+
+    @Override
+    public SqlEngine engine() {
+        return engine;
+    }
+
+    @Override
+    public String from() {
+        return place.qualified();
+    }
+
+    @Override
+    public Optional<Value> column(String name, String prefix) {
+        SourceColumn source = description.column(name);
+        DataType type = source.column().type();
+        String quoted = prefix + Sql.NAMING.quote(name);
+        String read = source.read().apply(quoted);
+        return Optional.of(new Value(
+                read.equals(quoted)
+                        ? read
+                        : "(" + read + (type.kind() == Kind.TEXT ? PostgresDialect.BYTEWISE : "") + ")",
+                type));
+    }
+
+    @Override
+    public String condition(Filter filter, String prefix) {
+        return filters.condition(filter, prefix);
+    }
+
+    @Override
+    public OptionalLong rows() {
+        Description.Extent extent = description.extent();
+        return description.kind().matches("[vf]")
+                ? OptionalLong.empty()
+                : OptionalLong.of(extent.rows() > 0 ? extent.rows() : extent.bytes() / GUESSED_ROW_BYTES);
+    }
+
+    /** A negative statistic is a share of the rows. */
+    @Override
+    public OptionalLong distinct(String column, Step step) {
+        OptionalLong rows = rows();
+        if (rows.isEmpty()) {
+            return rows;
+        }
+        try (Session session = place.session(step)) {
+            List<Double> known = session.query(
+                    "SELECT n_distinct FROM pg_stats WHERE n_distinct <> 0 AND schemaname = "
+                            + Sql.literal(place.schema()) + " AND tablename = " + Sql.literal(place.name())
+                            + " AND attname = " + Sql.literal(column),
+                    row -> row.getDouble(1));
+            if (!known.isEmpty()) {
+                double count = known.getFirst();
+                return OptionalLong.of(Math.round(count < 0 ? -count * rows.getAsLong() : count));
+            }
+            String sql = Sample.query(Sql.NAMING.quote(column) + "::text", from());
+            return OptionalLong.of(session.query(sql, Sample::of).getFirst().distinctAmong(rows.getAsLong()));
+        } catch (SQLException failure) {
+            throw PostgresErrors.reading(place.address(), failure, step);
+        }
+    }
+
     @Override
     public Rows read(Scan scan, Step step) {
         List<SourceColumn> columns =
@@ -56,7 +137,7 @@ final class PostgresTable implements SourceTable {
             step.note("Reading " + place.address() + " in one stream: only a local table that the user may read whole"
                     + " can be split under one snapshot");
         }
-        return open(columns, wantedConnections(scan, chunked), step, (session, now, connections) -> {
+        return open(columns, wantedConnections(scan, chunked), step, opening(), (session, now, connections) -> {
             List<String> ranges =
                     description.extent().splittable() && now.extent().splittable()
                             ? new Ranges(session, place, now).split(scan.chunking(), connections)
@@ -84,15 +165,17 @@ final class PostgresTable implements SourceTable {
                         List.of(column),
                         1,
                         step,
+                        opening(),
                         (_, _, _) -> List.of(" FROM (SELECT " + query + " AS " + quoted + ") top")));
     }
 
-    private Rows open(List<SourceColumn> columns, int connections, Step step, Sources splitter) {
+    /** @param opening begins the transaction, and locks the table */
+    Rows open(List<SourceColumn> columns, int connections, Step step, String opening, Sources splitter) {
         Pool.Reservation reservation = place.pool().reserve(connections, step);
         Session session = null;
         try {
             session = place.session(step);
-            Description now = Description.read(session, place, opening());
+            Description now = Description.read(session, place, opening);
             requireUnchanged(now);
             List<String> sources = splitter.split(session, now, reservation.connections());
             int slices = Math.min(sources.size(), reservation.connections());
@@ -137,7 +220,7 @@ final class PostgresTable implements SourceTable {
     }
 
     /** The wire does not say what type a value has, so a change since planning must not go unseen. */
-    private void requireUnchanged(Description now) {
+    void requireUnchanged(Description now) {
         for (SourceColumn.Stored planned : description.stored()) {
             if (!now.stored().contains(planned)) {
                 throw new DvtException(

@@ -11,9 +11,10 @@ import java.util.function.UnaryOperator;
 /**
  * The map from PostgreSQL's types to DVT's: how one column is selected, decoded and filtered.
  *
- * @param wire the type, or the element type, that {@code expression} gives
+ * @param read makes the expression that is selected from the quoted column
+ * @param wire the type, or the element type, that {@code read} gives
  */
-record SourceColumn(Column column, String expression, BaseType wire, FilterRule rule) {
+record SourceColumn(Column column, UnaryOperator<String> read, BaseType wire, FilterRule rule) {
     static final String FAMILY = "postgres";
     static final String MONEY = "money";
 
@@ -126,11 +127,11 @@ record SourceColumn(Column column, String expression, BaseType wire, FilterRule 
                 stored.name(),
                 stored.array() ? DataType.list(type) : type,
                 portable ? new Column.Origin(FAMILY, declaration) : null);
-        return new SourceColumn(
-                column,
-                read.apply(Sql.NAMING.quote(stored.name())),
-                wire,
-                stored.array() ? FilterRule.NULL_TESTS : rule);
+        return new SourceColumn(column, read, wire, stored.array() ? FilterRule.NULL_TESTS : rule);
+    }
+
+    String expression() {
+        return read.apply(Sql.NAMING.quote(column.name()));
     }
 
     /** An expression whose binary form a column of the given declaration takes as it is, if there is one. */
@@ -139,6 +140,6 @@ record SourceColumn(Column column, String expression, BaseType wire, FilterRule 
         if (!own.orElseGet(() -> Landings.plain(column.type())).equals(declaration)) {
             return Optional.empty();
         }
-        return Optional.of(own.isPresent() ? Sql.NAMING.quote(column.name()) + "::" + declaration : expression);
+        return Optional.of(own.isPresent() ? Sql.NAMING.quote(column.name()) + "::" + declaration : expression());
     }
 }

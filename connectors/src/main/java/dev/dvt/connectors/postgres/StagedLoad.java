@@ -11,6 +11,7 @@ import dev.dvt.federation.connector.Rows;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Relation;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -52,6 +53,10 @@ final class StagedLoad implements Target.Staged {
         // Rows that will be copied on into the standing table need no log of their own.
         boolean logged = load.delta() == null
                 && existing.filter(table -> table.staysFor(landings)).isEmpty();
+        if (rows instanceof QueryRows own && own.liesIn(place)) {
+            staging = insert(own, logged, existing.filter(Existing::isTable));
+            return;
+        }
         Optional<List<CopyFeed>> pipe =
                 tuning.pipe() && rows instanceof PostgresRows own ? own.pipe(landings) : Optional.empty();
         List<Landing> encodable = landings.stream().map(Landings::encodable).toList();
@@ -61,6 +66,30 @@ final class StagedLoad implements Target.Staged {
         } else {
             staging = copyFrozen(landings, logged, pipe.orElseGet(() -> List.of(new EncodingFeed(load, rows))));
         }
+    }
+
+    /**
+     * Has the server run the query. Its rows are not frozen, so after a swap a snapshot from before them would see an empty
+     * table. While such a snapshot exists they refill the standing table or, if that has other columns, are frozen.
+     */
+    private StagingTable insert(QueryRows query, boolean logged, Optional<Existing> standing) throws SQLException {
+        String table = create(load.landings(), logged);
+        long rows = query.insertInto(session, table, load.landings());
+        String transaction = session.value("SELECT txid_current() % 4294967296");
+        keep(table);
+        StagingTable filled = new StagingTable(table, rows, logged);
+        if (!logged || standing.isEmpty() || isSeenByAll(transaction)) {
+            return filled;
+        }
+        return standing.get().fits(load.landings())
+                ? new StagingTable(table, rows, false)
+                : copyFrozen(load.landings(), true, List.of(writer -> castFrom(filled, writer)));
+    }
+
+    private boolean isSeenByAll(String transaction) throws SQLException {
+        return session.value("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()"
+                        + " AND pid <> pg_backend_pid() AND age(backend_xmin) >= age('" + transaction + "'::xid)")
+                .equals("0");
     }
 
     /** Frozen rows are visible to every snapshot, so a reader whose snapshot predates a swap sees them all. */
@@ -137,6 +166,13 @@ final class StagedLoad implements Target.Staged {
             Thread.currentThread().interrupt();
             throw DvtException.cancelled();
         }
+    }
+
+    @Override
+    public Address address() {
+        String qualified = requireNonNull(staging).name();
+        String name = qualified.substring(place.sibling("").length() - 1, qualified.length() - 1);
+        return new Address(load.address().connection(), new Relation(place.database(), place.schema(), name));
     }
 
     @Override

@@ -12,23 +12,29 @@ import java.util.function.Function;
 /** Renders filters on one table in its engine's dialect. */
 public record FilterSql(Naming naming, Function<String, FilterRule> ruleOfColumn) {
     public Fidelity fidelity(Filter.Term term) {
-        return push(term).map(FilterRule.Pushed::fidelity).orElse(Fidelity.NONE);
+        return push(term, "").map(FilterRule.Pushed::fidelity).orElse(Fidelity.NONE);
     }
 
     /** A condition that is safe to join to others with AND. */
     public String condition(Filter filter) {
+        return condition(filter, "");
+    }
+
+    /** @param prefix stands before each column's name */
+    public String condition(Filter filter, String prefix) {
         return switch (filter) {
-            case Filter.All all -> all.parts().isEmpty() ? "1 = 1" : join(all.parts(), " AND ");
-            case Filter.Any any -> join(any.parts(), " OR ");
-            case Filter.Term term -> "(" + push(term).orElseThrow().sql() + ")";
+            case Filter.All all -> all.parts().isEmpty() ? "1 = 1" : join(all.parts(), " AND ", prefix);
+            case Filter.Any any -> join(any.parts(), " OR ", prefix);
+            case Filter.Term term -> "(" + push(term, prefix).orElseThrow().sql() + ")";
+            case Filter.Sql sql -> sql.condition();
         };
     }
 
-    private String join(List<Filter> parts, String operator) {
-        return parts.stream().map(this::condition).collect(joining(operator, "(", ")"));
+    private String join(List<Filter> parts, String operator, String prefix) {
+        return parts.stream().map(part -> condition(part, prefix)).collect(joining(operator, "(", ")"));
     }
 
-    private Optional<FilterRule.Pushed> push(Filter.Term term) {
-        return ruleOfColumn.apply(term.column()).push(naming.quote(term.column()), term);
+    private Optional<FilterRule.Pushed> push(Filter.Term term, String prefix) {
+        return ruleOfColumn.apply(term.column()).push(prefix + naming.quote(term.column()), term);
     }
 }

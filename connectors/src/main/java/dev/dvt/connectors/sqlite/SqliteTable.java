@@ -160,6 +160,7 @@ final class SqliteTable implements SourceTable {
         return switch (filter) {
             case Filter.All all -> all.parts().stream().flatMap(SqliteTable::compared);
             case Filter.Any any -> any.parts().stream().flatMap(SqliteTable::compared);
+            case Filter.Sql _ -> Stream.empty();
             case Filter.Term term -> term.operator().isNullTest() ? Stream.empty() : Stream.of(term.column());
         };
     }

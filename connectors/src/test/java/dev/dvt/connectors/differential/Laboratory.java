@@ -200,7 +200,8 @@ final class Laboratory implements Connections, AutoCloseable {
         Step step = outcome.step;
         try {
             outcome.plan = pipeline.decompose(step);
-            outcome.direct = outcome.plan.direct() != null && pipeline.transfer(step);
+            outcome.direct =
+                    outcome.plan.direct() != null && pipeline.transfer(step).isPresent();
             if (!outcome.direct) {
                 IntStream.range(0, outcome.plan.reads().size()).forEach(input -> pipeline.extract(input, step));
                 pipeline.ingest(step);

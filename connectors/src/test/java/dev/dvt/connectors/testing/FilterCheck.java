@@ -150,6 +150,7 @@ public final class FilterCheck {
             case Filter.All all -> weakest(all.parts());
             case Filter.Any any -> weakest(any.parts());
             case Filter.Term term -> table.fidelity(term);
+            case Filter.Sql _ -> Fidelity.EXACT;
         };
     }
 
@@ -161,6 +162,7 @@ public final class FilterCheck {
         return switch (filter) {
             case Filter.All all -> all.parts().stream().map(this::condition).collect(joining(" AND ", "(", ")"));
             case Filter.Any any -> any.parts().stream().map(this::condition).collect(joining(" OR ", "(", ")"));
+            case Filter.Sql _ -> throw new IllegalArgumentException("DuckDB cannot run another dialect");
             case Filter.Term term -> {
                 int position =
                         whole.columns().stream().map(Column::name).toList().indexOf(term.column());

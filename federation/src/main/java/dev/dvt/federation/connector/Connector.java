@@ -4,7 +4,9 @@ import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Relation;
+import dev.dvt.federation.sql.SqlEngine;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,11 @@ public interface Connector extends AutoCloseable {
      * schema resolve as they do for the engine's dbt adapter. A statement that cannot run in a transaction works too.
      */
     Answer execute(String sql, int maxRows, Step step);
+
+    /** What runs queries over the tables of the output's own database. Empty where it cannot be a model's {@code compute}. */
+    default Optional<SqlEngine> sql(Step step) {
+        return Optional.empty();
+    }
 
     Target target();
 

@@ -12,10 +12,22 @@ import java.util.List;
 @JsonSubTypes({
     @JsonSubTypes.Type(Filter.All.class),
     @JsonSubTypes.Type(Filter.Any.class),
-    @JsonSubTypes.Type(Filter.Term.class)
+    @JsonSubTypes.Type(Filter.Term.class),
+    @JsonSubTypes.Type(Filter.Sql.class)
 })
 public sealed interface Filter {
     Filter EVERY_ROW = new All(List.of());
+
+    int MAX_KEYS = 500_000;
+
+    default boolean hasSql() {
+        return switch (this) {
+            case All all -> all.parts().stream().anyMatch(Filter::hasSql);
+            case Any any -> any.parts().stream().anyMatch(Filter::hasSql);
+            case Term _ -> false;
+            case Sql _ -> true;
+        };
+    }
 
     record All(List<Filter> parts) implements Filter {}
 
@@ -32,6 +44,9 @@ public sealed interface Filter {
      *     uuid is in lower case. Other kinds get only the NULL tests.
      */
     record Term(String column, Operator operator, List<String> values) implements Filter {}
+
+    /** An exact condition in the table's own dialect, over columns with no prefix. Only a table that has SQL gets one. */
+    record Sql(String condition) implements Filter {}
 
     enum Operator {
         EQUAL("="),

@@ -16,6 +16,8 @@ public interface Target {
         PUBLISHES_WITH_HOOKS,
         /** {@link Connector#execute} works. */
         RUNS_SQL,
+        /** {@link Staged#address} works, so that rows can be checked where they are staged. */
+        SHOWS_STAGING,
         GRANTS,
         COMMENTS
     }
@@ -82,6 +84,11 @@ public interface Target {
          * @return the record that now stands for this run
          */
         Publication publish();
+
+        /** A table of the staged rows that {@link Connector#table} can read, with at least the load's columns. */
+        default Address address() {
+            throw new UnsupportedOperationException();
+        }
 
         /** Removes whatever is still staged. It never fails, and works after the step is cancelled. */
         @Override

@@ -40,6 +40,8 @@ public enum ErrorCode {
     UNREADABLE_VALUE(202, USER, "A source holds a value that DuckDB cannot hold exactly"),
     MALFORMED_FILE(203, USER, "A file is damaged, or can be read in more than one way"),
     SOURCE_CHANGED(204, EXTERNAL, "A source's columns changed while the model ran"),
+    PUSHDOWN_FAILED(
+            205, EXTERNAL, "A source failed the work that was pushed to it, so the model starts again without that"),
 
     // From 300: the model's query.
     INVALID_SQL(300, USER, "DuckDB rejects the model's SQL, as for a missing column or a syntax error"),

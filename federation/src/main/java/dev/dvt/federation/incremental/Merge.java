@@ -8,6 +8,7 @@ import dev.dvt.federation.compute.Conversion;
 import dev.dvt.federation.compute.ParquetFile;
 import dev.dvt.federation.compute.Result;
 import dev.dvt.federation.connector.Delta;
+import dev.dvt.federation.connector.Landed;
 import dev.dvt.federation.connector.Landing;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.connector.Target;
@@ -57,7 +58,27 @@ public final class Merge {
         this.old = old;
         this.fresh = fresh;
         change = SchemaChange.of(model, fresh.landings(), target, step);
-        Increment increment = requireNonNull(model.traits().increment());
+        delta = delta(requireNonNull(model.traits().increment()), change);
+    }
+
+    /** How the target applies rows that have just the table's columns. Empty for any others. */
+    public static Optional<Delta> asItIs(Model model, List<Landing> fresh, Target target, Step step) {
+        List<SchemaChange.Slot> unchanged = IntStream.range(0, fresh.size())
+                .mapToObj(position -> new SchemaChange.Slot(fresh.get(position).name(), true, position, null))
+                .toList();
+        boolean sameNames = requireNonNull(model.basis()).table().columns().stream()
+                .map(Landed.Declared::name)
+                .toList()
+                .equals(fresh.stream().map(Landing::name).toList());
+        if (!sameNames || !target.abilities().contains(Target.Ability.APPLIES_DELTAS)) {
+            return Optional.empty();
+        }
+        return Optional.of(SchemaChange.of(model, fresh, target, step))
+                .filter(change -> change.slots().equals(unchanged))
+                .map(change -> delta(requireNonNull(model.traits().increment()), change));
+    }
+
+    private static Delta delta(Increment increment, SchemaChange change) {
         List<String> given = change.slots().stream()
                 .filter(slot -> slot.fresh() >= 0)
                 .map(SchemaChange.Slot::name)
@@ -77,15 +98,24 @@ public final class Merge {
                         : ColumnSetting.findAll(increment.updateOnly(), "merge_update_columns", given));
         updated.removeAll(ColumnSetting.findAll(increment.updateExcept(), "merge_exclude_columns", given));
         updated.removeAll(key);
-        delta = new Delta(increment.strategy(), key, updated);
+        return new Delta(increment.strategy(), key, updated);
+    }
+
+    /** Refuses settings that name a column which the result lacks. */
+    public static void requireSettings(Model model, List<Landing> result) {
+        Increment increment = model.traits().increment();
+        List<String> names = result.stream().map(Landing::name).toList();
+        if (increment != null) {
+            ColumnSetting.findAll(increment.key(), "unique_key", names);
+        }
+        if (increment != null && increment.watermark() != null) {
+            ColumnSetting.find(increment.watermark(), "watermark_column", names);
+        }
     }
 
     /** Two rows of a merge with one key have no right winner. A first build is held to that too. */
     public static void requireKey(DuckSession session, Increment increment, Result result, ParquetFile file) {
         List<String> key = ColumnSetting.findAll(increment.key(), "unique_key", result.names());
-        if (increment.watermark() != null) {
-            ColumnSetting.find(increment.watermark(), "watermark_column", result.names());
-        }
         if (increment.strategy() == Delta.Strategy.MERGE) {
             Constraints.duplicate(session, result.query(file), key).ifPresent(value -> {
                 throw new DvtException(

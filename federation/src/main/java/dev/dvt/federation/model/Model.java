@@ -69,7 +69,7 @@ public record Model(
                 sql,
                 inputs,
                 new Address("", new Relation(null, null, name)),
-                false,
+                true,
                 Scan.Chunking.AUTOMATIC,
                 List.of(),
                 Traits.of(new Code.Query()),
@@ -92,17 +92,27 @@ public record Model(
 
     /** Why its rows must pass through DuckDB, however plain its SQL. */
     public Optional<String> needsDuckDb() {
-        Increment increment = traits.increment();
-        if (basis != null || (increment != null && increment.strategy() == Delta.Strategy.MERGE)) {
-            return Optional.of("it is incremental");
+        if (traits.code() instanceof Code.Test) {
+            return Optional.of("it is a test");
         }
-        if (traits.contract() != null || !traits.gates().isEmpty() || traits.code() instanceof Code.Test) {
-            return Optional.of("its rows are tested before they are published");
+        if (traits.contract() != null) {
+            return Optional.of("its rows are fitted to its contract");
+        }
+        if (traits.gates().stream().anyMatch(gate -> basis != null || gate.lands())) {
+            return Optional.of("its tests see the table as it would stand, or store their failures");
         }
         if (traits.verifiesValues()) {
             return Optional.of("its values are verified");
         }
         return direct ? Optional.empty() : Optional.of("federation_direct is false");
+    }
+
+    /** Whether its rows must pass a check before they are published. */
+    public boolean checksStagedRows() {
+        Increment increment = traits.increment();
+        return !traits.gates().isEmpty()
+                || (increment != null && increment.strategy() == Delta.Strategy.MERGE)
+                || (basis != null && basis.novelty() != null);
     }
 
     /**

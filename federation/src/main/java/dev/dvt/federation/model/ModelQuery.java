@@ -39,12 +39,15 @@ public record ModelQuery(Model model, String catalog) {
         StringJoiner statements = new StringJoiner(";\n");
         statements.add("ATTACH ':memory:' AS " + catalog);
         for (int index = 0; index < model.inputs().size(); index++) {
-            Model.Input input = model.inputs().get(index);
-            statements.add("CREATE SCHEMA IF NOT EXISTS " + Naming.DUCKDB.qualify(catalog, input.schema()));
-            statements.add("CREATE VIEW " + Naming.DUCKDB.qualify(catalog, input.schema(), input.table()) + " AS "
-                    + viewQuery.apply(index));
+            statements.add(viewSql(model.inputs().get(index), viewQuery.apply(index)));
         }
         return statements.toString();
+    }
+
+    public String viewSql(Model.Input input, String query) {
+        return "CREATE SCHEMA IF NOT EXISTS " + Naming.DUCKDB.qualify(catalog, input.schema())
+                + ";\nCREATE OR REPLACE VIEW " + Naming.DUCKDB.qualify(catalog, input.schema(), input.table()) + " AS "
+                + query;
     }
 
     public String dropSql() {

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param gates tests that read only this model, and must pass before it is published
  * @param empty whether its inputs count as having no rows
  * @param verifiesValues whether the landed table is read back and compared
+ * @param compute the output whose engine runs its query; null for DuckDB
  */
 public record Traits(
         Code code,
@@ -24,8 +25,9 @@ public record Traits(
         @Nullable Contract contract,
         List<Model> gates,
         boolean empty,
-        boolean verifiesValues) {
+        boolean verifiesValues,
+        @Nullable String compute) {
     public static Traits of(Code code) {
-        return new Traits(code, null, Hooks.NONE, Hooks.NONE, Annotations.NONE, null, List.of(), false, false);
+        return new Traits(code, null, Hooks.NONE, Hooks.NONE, Annotations.NONE, null, List.of(), false, false, null);
     }
 }

@@ -54,6 +54,7 @@ record Computation(Workbench bench, String key, String publisher, Instant clock,
             result = Constraints.conform(session, model, result, target, file, step);
         }
         if (traits.increment() != null) {
+            Merge.requireSettings(model, result.landings());
             Merge.requireKey(session, traits.increment(), result, file);
         }
         Merge merge =
@@ -89,7 +90,7 @@ record Computation(Workbench bench, String key, String publisher, Instant clock,
             try {
                 List<SourceTable> tables = Collections.nCopies(gate.inputs().size(), new Shape(columns));
                 bench.planner()
-                        .plan(gate, tables, null, clock, step)
+                        .planPlainly(gate, tables, "it is a test", clock, step)
                         .reads()
                         .forEach(read -> wanted.addAll(read.wanted()));
             } catch (DvtException unplanned) {
@@ -110,17 +111,21 @@ record Computation(Workbench bench, String key, String publisher, Instant clock,
                 own.execute("run the test", query.createSql(_ -> table));
             }
             return Optional.of(new Computation(bench, key, publisher, clock, own, step)
-                    .test(query, new Plan(List.of(), Map.of(), null, "it is a test"), failures));
+                    .test(query, new Plan(List.of(), Map.of(), "it is a test"), failures));
         } catch (DvtException failure) {
             if (failure.code() != ErrorCode.INVALID_SQL) {
                 throw failure;
             }
-            step.note("test " + test.name() + " runs after publishing, as DuckDB rejects its SQL");
+            step.note(runsAfterwards(test));
             return Optional.empty();
         } finally {
             failures.delete();
             query.drop(bench.duck());
         }
+    }
+
+    static String runsAfterwards(Model test) {
+        return "test " + test.name() + " runs after publishing, as DuckDB rejects its SQL";
     }
 
     private Verdict test(ModelQuery query, Plan plan, ParquetFile file) {

@@ -3,14 +3,17 @@ package dev.dvt.federation.pipeline;
 import dev.dvt.federation.connector.Filter;
 import dev.dvt.federation.connector.SourceTable;
 import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.model.Code;
 import dev.dvt.federation.model.Model;
 import dev.dvt.federation.planner.Plan;
+import dev.dvt.federation.planner.Planner;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
@@ -30,25 +33,48 @@ record Decomposition(Workbench bench, Model model, Step step) {
                                 .map(table -> Plan.Read.whole(table.columns()))
                                 .toList(),
                         Map.of(),
-                        null,
                         "it is a Python model")
-                : bench.planner().plan(model, tables, model.lands() ? bench.target(model) : null, clock, step);
+                : planSql(tables, clock);
         if (model.traits().empty()) {
             List<Plan.Read> none = tables.stream()
                     .map(table -> new Plan.Read(table.columns(), List.of(), Filter.EVERY_ROW))
                     .toList();
-            return new Plan(none, plan.passedThrough(), null, "it reads no rows");
-        }
-        Plan.Direct direct = plan.direct();
-        if (direct != null
-                && !(model.traits().code() instanceof Code.SeedFile)
-                && bench.connections()
-                        .shareFile(
-                                model.inputs().get(direct.input()).address().connection(),
-                                model.target().connection())) {
-            return new Plan(plan.reads(), plan.passedThrough(), null, "its source and target are one file");
+            return new Plan(none, plan.passedThrough(), "it reads no rows");
         }
         return plan;
+    }
+
+    private Plan planSql(List<SourceTable> tables, Instant clock) {
+        Planner planner = bench.planner();
+        Optional<String> plainly = model.traits().empty() ? Optional.of("") : new Fallback(bench, model).reason();
+        if (plainly.isPresent()) {
+            return planner.planPlainly(model, tables, plainly.get(), clock, step);
+        }
+        Target target = model.lands() ? bench.target(model) : null;
+        String compute = model.traits().compute();
+        if (compute != null) {
+            return planner.planOn(RemoteCompute.engine(bench, compute, step), model, tables, target, clock, step);
+        }
+        Plan plan = planner.plan(model, tables, target, clock, step);
+        return streamsIntoItsOwnFile(plan)
+                ? new Plan(
+                        plan.reads(),
+                        plan.passedThrough(),
+                        null,
+                        "its source and target are one file",
+                        plan.rewrite(),
+                        plan.kept())
+                : plan;
+    }
+
+    private boolean streamsIntoItsOwnFile(Plan plan) {
+        Plan.Direct direct = plan.direct();
+        if (direct == null || model.traits().code() instanceof Code.SeedFile) {
+            return false;
+        }
+        String source = plan.local(model).inputs().get(direct.input()).address().connection();
+        return !direct.inPlace()
+                && bench.connections().shareFile(source, model.target().connection());
     }
 
     /** Reaches the target at the same time, so that a wrong password there is found before any row moves. */

@@ -15,12 +15,15 @@ import dev.dvt.federation.incremental.ColumnSetting;
 import dev.dvt.federation.model.Model;
 import dev.dvt.federation.planner.Plan;
 import dev.dvt.federation.types.Column;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 
 /** Reads one input into a Parquet file of the store, once in a run. */
 public record Extraction(Workbench bench, String key, Model.Input input) {
@@ -29,18 +32,26 @@ public record Extraction(Workbench bench, String key, Model.Input input) {
 
     private static final int MAX_SLICES = Math.clamp(Runtime.getRuntime().availableProcessors(), 2, 8);
 
+    /** The extracts that this process is writing, so that a second model that needs one waits for it. */
+    private static final Set<String> UNDER_WAY = ConcurrentHashMap.newKeySet();
+
+    private static final Duration PATIENCE = Duration.ofMillis(10);
+
     static long nowMicros() {
         return ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
     }
 
-    /** Hands the rows to the reader and closes them, unless the table has changed since it was planned. */
-    <T> T read(SourceTable table, Plan.Read read, Scan.Chunking chunking, Step step, Function<Rows, T> reader) {
+    void requireUnchanged(SourceTable table, Plan.Read read) {
         if (!table.columns().equals(read.columns())) {
             throw new DvtException(
                     ErrorCode.SOURCE_CHANGED,
                     "Cannot read " + input.label() + ", its columns changed while the model ran",
                     "run the model again");
         }
+    }
+
+    /** Hands the rows to the reader, and closes them. */
+    <T> T read(SourceTable table, Plan.Read read, Scan.Chunking chunking, Step step, Function<Rows, T> reader) {
         String chunkColumn = read.columns().stream()
                 .map(Column::name)
                 .filter(name -> name.equalsIgnoreCase(chunking.column()))
@@ -61,17 +72,24 @@ public record Extraction(Workbench bench, String key, Model.Input input) {
         }
     }
 
-    Done run(Supplier<SourceTable> table, Plan.Read read, Scan.Chunking chunking, Step step) {
-        return bench.store().once(key, Done.class, folder -> {
-            long startedAt = nowMicros();
-            ParquetFile file = new ParquetFile(folder);
-            try (DuckSession session = bench.duck().session(step)) {
-                long count = read(
-                        table.get(), read, chunking, step, rows -> file.write(session, "read " + input.label(), rows));
-                step.addBytes(file.bytes());
-                return new Done(startedAt, count);
-            }
-        });
+    /** @param source reads the rows into the writer that it is given, and returns what that returns */
+    void run(ToLongFunction<Function<Rows, Long>> source, Step step) {
+        while (!UNDER_WAY.add(key)) {
+            step.pause(PATIENCE);
+        }
+        try {
+            bench.store().once(key, Done.class, folder -> {
+                long startedAt = nowMicros();
+                ParquetFile file = new ParquetFile(folder);
+                try (DuckSession session = bench.duck().session(step)) {
+                    long count = source.applyAsLong(rows -> file.write(session, "read " + input.label(), rows));
+                    step.addBytes(file.bytes());
+                    return new Done(startedAt, count);
+                }
+            });
+        } finally {
+            UNDER_WAY.remove(key);
+        }
     }
 
     String query(DuckSession session, Plan.Read read) {
@@ -123,7 +141,7 @@ public record Extraction(Workbench bench, String key, Model.Input input) {
     /** As {@link #whole}, with NULL in the columns that are not wanted. */
     String some(SourceTable table, List<String> wanted, Step step) {
         Plan.Read read = new Plan.Read(table.columns(), wanted, Filter.EVERY_ROW);
-        run(() -> table, read, Scan.Chunking.AUTOMATIC, step);
+        run(writer -> read(table, read, Scan.Chunking.AUTOMATIC, step, writer), step);
         try (DuckSession session = bench.duck().session(step)) {
             return query(session, read);
         }

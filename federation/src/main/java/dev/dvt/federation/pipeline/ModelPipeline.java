@@ -15,7 +15,6 @@ import dev.dvt.federation.connector.SourceTable;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.duck.DuckSession;
-import dev.dvt.federation.error.Blame;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.model.Code;
@@ -30,7 +29,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
@@ -61,7 +59,7 @@ public final class ModelPipeline {
     }
 
     /** @param clock in milliseconds since 1970 */
-    private record Begun(Model model, String folder, long clock) {}
+    private record Begun(Model model, String folder, long clock, Sharing sharing) {}
 
     private record Loaded(Result result, Publication publication) {}
 
@@ -69,14 +67,6 @@ public final class ModelPipeline {
     private static final String COMPUTE = "/compute";
     private static final String LOAD = "/load";
     private static final String VERIFY = "/verify";
-
-    /** Failures that the standard pipeline would only meet again. */
-    private static final Set<ErrorCode> NO_FALLBACK = Set.of(
-            ErrorCode.CANCELLED,
-            ErrorCode.LOGIN_REFUSED,
-            ErrorCode.UNREACHABLE,
-            ErrorCode.PERMISSION_DENIED,
-            ErrorCode.SOURCE_CHANGED);
 
     private final Workbench bench;
     private final Store store;
@@ -86,7 +76,8 @@ public final class ModelPipeline {
     /** What decompose learnt of each input, which saves its first read from asking again. */
     private final Map<Integer, SourceTable> described = new ConcurrentHashMap<>();
 
-    private final ModelQuery query;
+    private final String catalog;
+    private @Nullable Plan plan;
     private boolean ingested;
 
     private ModelPipeline(Workbench bench, Begun begun) {
@@ -94,7 +85,7 @@ public final class ModelPipeline {
         this.store = bench.store();
         this.begun = begun;
         this.key = bench.key() + "/" + begun.folder();
-        this.query = ModelQuery.fresh(begun.model());
+        this.catalog = ModelQuery.fresh(begun.model()).catalog();
     }
 
     /**
@@ -104,13 +95,23 @@ public final class ModelPipeline {
      * @param clock what {@code now()} gives, unless the model resumes
      */
     public static void begin(Workbench bench, Turn turn, Instant clock, Supplier<Model> compiler) {
+        begin(bench, turn, clock, () -> Sharing.NONE, compiler);
+    }
+
+    /** A model shares no extract after its own hooks have run, or once it has started again. */
+    public static void begin(
+            Workbench bench, Turn turn, Instant clock, Supplier<Sharing> peers, Supplier<Model> compiler) {
         bench.store().once(turn.key(bench), Begun.class, _ -> {
             Model model = compiler.get();
+            boolean alone = turn.round() > 0
+                    || !model.traits().hooks().before().isEmpty()
+                    || !model.traits().outerHooks().before().isEmpty();
+            Sharing sharing = alone ? Sharing.NONE : peers.get().in(turn.attempt());
             String latest = latestKey(bench, turn.modelId());
             Begun begun = bench.store()
                     .get(latest, Begun.class)
                     .filter(earlier -> turn.round() == 0 && earlier.model().equals(model))
-                    .orElseGet(() -> new Begun(model, turn.name(), clock.toEpochMilli()));
+                    .orElseGet(() -> new Begun(model, turn.name(), clock.toEpochMilli(), sharing));
             bench.store().put(latest, begun);
             return begun;
         });
@@ -152,12 +153,15 @@ public final class ModelPipeline {
     }
 
     public void extract(int input, Step step) {
-        if (isComputed() || plan().reads().get(input).wanted().isEmpty()) {
+        if (isComputed()) {
             return;
         }
-        Model model = model();
-        extraction(model, input)
-                .run(() -> table(model, input, step), plan().reads().get(input), model.chunking(), step);
+        try {
+            inputs(step).extract(input, step);
+        } catch (DvtException failure) {
+            Fallback fallback = new Fallback(bench, model());
+            throw Fallback.isPushed(plan(), input) && fallback.helps(failure) ? fallback.startAgain(failure) : failure;
+        }
     }
 
     /** Creates views of the extracts in this process's DuckDB, unless they are there. */
@@ -166,19 +170,13 @@ public final class ModelPipeline {
             return;
         }
         try (DuckSession session = bench.duck().session(step)) {
-            String views = query.createSql(inputQueries(session)::get);
+            ModelQuery query = query();
+            String views = query.createSql(inputs(step).queries(session)::get);
             synchronized (bench.duck()) {
                 session.execute("ingest the extracts", query.dropSql() + ";" + views);
             }
         }
         ingested = true;
-    }
-
-    private List<String> inputQueries(DuckSession session) {
-        List<Plan.Read> reads = plan().reads();
-        return IntStream.range(0, reads.size())
-                .mapToObj(input -> extraction(model(), input).query(session, reads.get(input)))
-                .toList();
     }
 
     /** Returns the verdicts of the test that the model is, or of the tests that gate it. */
@@ -191,10 +189,16 @@ public final class ModelPipeline {
                     ingest(step);
                     Path scratch = folder.resolve("python");
                     try (DuckSession session = bench.duck().session(step)) {
+                        ModelQuery query = query();
                         query.pinClock(session, clock());
                         ModelQuery run = model().traits().code() instanceof Code.Python
                                 ? ModelQuery.fresh(model().reading(
-                                                bench.local().runPython(model(), inputQueries(session), scratch, step),
+                                                bench.local()
+                                                        .runPython(
+                                                                model(),
+                                                                inputs(step).queries(session),
+                                                                scratch,
+                                                                step),
                                                 List.of()))
                                 : query;
                         ParquetFile file = new ParquetFile(folder);
@@ -213,15 +217,23 @@ public final class ModelPipeline {
 
     /** Runs a model that lands nowhere from end to end, and hands its query to the reader. */
     public static <T> T answer(Workbench bench, Model model, Step step, BiFunction<DuckSession, String, T> reader) {
-        ModelPipeline pipeline =
-                new ModelPipeline(bench, new Begun(model, "query-" + UUID.randomUUID(), System.currentTimeMillis()));
+        return answer(bench, model, Instant.now(), step, reader);
+    }
+
+    static <T> T answer(
+            Workbench bench, Model model, Instant clock, Step step, BiFunction<DuckSession, String, T> reader) {
+        ModelPipeline pipeline = new ModelPipeline(
+                bench, new Begun(model, "query-" + UUID.randomUUID(), clock.toEpochMilli(), Sharing.NONE));
         try (DuckSession session = bench.duck().session(step)) {
             IntStream.range(0, pipeline.decompose(step).reads().size()).forEach(input -> pipeline.extract(input, step));
             pipeline.ingest(step);
-            pipeline.query.pinClock(session, pipeline.clock());
-            return reader.apply(session, pipeline.query.select());
+            pipeline.query().pinClock(session, pipeline.clock());
+            return reader.apply(session, pipeline.query().select());
         } catch (DvtException failure) {
-            throw pipeline.query.inUsersTerms(failure);
+            if (failure.code() == ErrorCode.PUSHDOWN_FAILED) {
+                return answer(bench, model, clock, step, reader);
+            }
+            throw new ModelQuery(model, pipeline.catalog).inUsersTerms(failure);
         } finally {
             pipeline.release();
             bench.store().delete(pipeline.key);
@@ -237,7 +249,7 @@ public final class ModelPipeline {
 
     private synchronized void dropViews() {
         ingested = false;
-        query.drop(bench.duck());
+        new ModelQuery(model(), catalog).drop(bench.duck());
     }
 
     public void load(Step step) {
@@ -259,13 +271,7 @@ public final class ModelPipeline {
                                         + String.join(", ", failed),
                                 "mend the data or the model; the table is as it was");
                     }
-                    long extractedAt = IntStream.range(0, model.inputs().size())
-                            .mapToObj(
-                                    input -> store.mark(extraction(model, input).key(), Extraction.Done.class))
-                            .flatMap(Optional::stream)
-                            .mapToLong(Extraction.Done::startedAt)
-                            .min()
-                            .orElseGet(Extraction::nowMicros);
+                    long extractedAt = inputs(step).extractedAt();
                     try (Rows rows = resultFile().rows(bench.duck(), result.columns(), step);
                             Target.Staged staged =
                                     stage(model, result.landings(), result.delta(), extractedAt, rows, step)) {
@@ -284,50 +290,61 @@ public final class ModelPipeline {
     }
 
     /**
-     * The direct path: streams the source into the target, and publishes.
+     * The direct path: streams the source into the target, checks the rows there, and publishes.
      *
-     * @return false if that failed before publishing, so that the standard pipeline must be taken
+     * @return the verdicts of the model's tests; empty if the standard pipeline must be taken, as nothing was published
      */
-    public boolean transfer(Step step) {
+    public Optional<List<Verdict>> transfer(Step step) {
         Optional<Loaded> loaded = store.mark(key + LOAD, Loaded.class);
-        if (loaded.isPresent()) {
-            surround(loaded.get(), step);
-            return true;
+        if (loaded.isEmpty() && !isComputed()) {
+            loaded = stageDirectly(step).flatMap(staged -> checkAndPublish(staged, step));
         }
-        if (isComputed()) {
-            return false;
-        }
+        loaded.ifPresent(published -> surround(published, step));
+        return loaded.map(published -> published.result().verdicts());
+    }
+
+    private Optional<Target.Staged> stageDirectly(Step step) {
         Model model = model();
         Plan.Direct direct = requireNonNull(plan().direct());
-        Target.Staged staged;
+        Inputs inputs = inputs(step);
         try {
-            long startedAt = Extraction.nowMicros();
-            staged = extraction(model, direct.input())
-                    .read(
-                            table(model, direct.input(), step),
-                            direct.read(),
-                            model.chunking(),
-                            step,
-                            rows -> stage(model, direct.landings(), null, startedAt, rows, step));
+            long startedAt = inputs.extractedAt();
+            return Optional.of(inputs.read(
+                    direct.input(),
+                    direct.read(),
+                    step,
+                    rows -> stage(model, direct.landings(), direct.delta(), startedAt, rows, step)));
         } catch (RuntimeException thrown) {
             DvtException failure = DvtException.from(thrown);
-            if (failure.code().blame() == Blame.TRANSIENT || NO_FALLBACK.contains(failure.code())) {
+            Fallback fallback = new Fallback(bench, model);
+            if (!fallback.helps(failure)) {
                 throw failure;
             }
-            LoggerFactory.getLogger(ModelPipeline.class).info("The direct path of {} failed", model.name(), failure);
             step.note("taking the standard pipeline, because the direct path failed with "
                     + failure.code().id());
-            return false;
+            if (Fallback.isPushed(plan(), direct.input())) {
+                throw fallback.startAgain(failure);
+            }
+            LoggerFactory.getLogger(ModelPipeline.class).info("The direct path of {} failed", model.name(), failure);
+            return Optional.empty();
         }
-        Loaded published;
+    }
+
+    private Optional<Loaded> checkAndPublish(Target.Staged staged, Step step) {
+        Plan.Direct direct = requireNonNull(plan().direct());
         try (staged) {
-            published = store.once(key + LOAD, Loaded.class, _ -> {
+            Optional<List<Verdict>> verdicts = model().checksStagedRows()
+                    ? new StagedChecks(bench, model(), direct.landings(), staged.address(), clock(), step).run()
+                    : Optional.of(List.of());
+            if (verdicts.isEmpty()) {
+                step.note("taking the standard pipeline, because the staged rows fail a check");
+            }
+            return verdicts.map(passed -> store.once(key + LOAD, Loaded.class, _ -> {
                 Publication publication = staged.publish();
-                return new Loaded(new Result(direct.landings(), publication.rows()), publication);
-            });
+                return new Loaded(
+                        new Result(direct.landings(), publication.rows(), direct.delta(), passed), publication);
+            }));
         }
-        surround(published, step);
-        return true;
     }
 
     /** Callers close the rows before they publish, so that no lock on a source is held while one on a target is awaited. */
@@ -369,8 +386,7 @@ public final class ModelPipeline {
                     }
                     return loaded.publication().rows();
                 });
-        IntStream.range(0, model.inputs().size())
-                .forEach(input -> store.delete(extraction(model, input).key()));
+        inputs(step).free();
         if (model.basis() != null || model.traits().verifiesValues()) {
             store.delete(key + "/old");
         }
@@ -388,12 +404,26 @@ public final class ModelPipeline {
         return Instant.ofEpochMilli(begun.clock());
     }
 
-    private Plan plan() {
-        return store.mark(key + DECOMPOSE, Plan.class).orElseThrow();
+    public synchronized Plan plan() {
+        if (plan == null) {
+            plan = store.mark(key + DECOMPOSE, Plan.class).orElseThrow();
+        }
+        return plan;
     }
 
-    private Extraction extraction(Model model, int input) {
-        return new Extraction(bench, key + "/extract-" + input, model.inputs().get(input));
+    private ModelQuery query() {
+        return new ModelQuery(plan().local(model()), catalog);
+    }
+
+    private Inputs inputs(Step step) {
+        return new Inputs(
+                bench,
+                key,
+                plan().local(model()),
+                plan(),
+                begun.sharing(),
+                clock(),
+                input -> table(model(), input, step));
     }
 
     private SourceTable table(Model model, int input, Step step) {
@@ -404,6 +434,6 @@ public final class ModelPipeline {
     private SourceTable describe(Model model, int input, Step step) {
         return model.traits().code() instanceof Code.SeedFile file
                 ? bench.local().seed(file.seed(), bench.target(model), step)
-                : extraction(model, input).describe(step);
+                : new Extraction(bench, key, model.inputs().get(input)).describe(step);
     }
 }

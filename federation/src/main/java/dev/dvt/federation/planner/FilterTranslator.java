@@ -34,21 +34,20 @@ final class FilterTranslator {
     private final Stub stub;
     private boolean exact = true;
 
-    FilterTranslator(SourceTable table, Stub stub) {
+    private FilterTranslator(SourceTable table, Stub stub) {
         this.table = table;
         this.stub = stub;
     }
 
-    /** Whether all that was translated so far keeps the same rows at the source as in DuckDB. */
-    boolean isExact() {
-        return exact;
+    /** A filter that keeps at least the rows that meet the condition. */
+    static Filter superset(SourceTable table, Stub stub, JsonNode condition) {
+        return new FilterTranslator(table, stub).translate(condition, false);
     }
 
-    Filter translate(JsonNode conditions) {
-        return all(conditions
-                .valueStream()
-                .map(condition -> translate(condition, false))
-                .toList());
+    /** A filter that keeps just those rows, if there is one. */
+    static Optional<Filter> exact(SourceTable table, Stub stub, JsonNode condition) {
+        FilterTranslator translator = new FilterTranslator(table, stub);
+        return Optional.of(translator.translate(condition, false)).filter(_ -> translator.exact);
     }
 
     /** NOT is carried down to the terms, which holds in three-valued logic too. */
@@ -99,9 +98,7 @@ final class FilterTranslator {
     }
 
     private static boolean isPrefixTest(JsonNode function) {
-        JsonNode name = function.path("qname").path("path");
-        return Set.of("prefix", "starts_with", "^@")
-                .contains(name.path(name.size() - 1).asText());
+        return Set.of("prefix", "starts_with", "^@").contains(PlanTree.functionName(function));
     }
 
     /** In byte order, the texts that start with a prefix are those from it up to the prefix with its end raised. */

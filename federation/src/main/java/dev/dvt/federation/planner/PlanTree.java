@@ -4,7 +4,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.dvt.federation.duck.Duck;
 import dev.dvt.federation.duck.DuckSession;
 import dev.dvt.federation.store.Json;
+import dev.dvt.federation.types.DataType;
+import dev.dvt.federation.types.Kind;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** DuckDB's logical plan as JSON. An operator's expressions name the columns of its child by position. */
 final class PlanTree {
@@ -33,6 +38,45 @@ final class PlanTree {
 
     static JsonNode child(JsonNode node, int position) {
         return node.path("children").path(position);
+    }
+
+    /** The operator and all below it. */
+    static Stream<JsonNode> operators(JsonNode operator) {
+        return Stream.concat(
+                Stream.of(operator), operator.path("children").valueStream().flatMap(PlanTree::operators));
+    }
+
+    static String functionName(JsonNode call) {
+        JsonNode name = call.path("qname").path("path");
+        return name.path(name.size() - 1).asText();
+    }
+
+    /** What an operator passes on of a child's columns: all of them, unless it has a list of positions. */
+    static <T> List<T> kept(List<T> columns, JsonNode positions) {
+        return positions.isEmpty()
+                ? columns
+                : positions
+                        .valueStream()
+                        .map(position -> columns.get(position.asInt()))
+                        .toList();
+    }
+
+    /** @throws Declined for a nested type, and for one with a collation or an alias */
+    static DataType dataType(JsonNode serialized) {
+        String id = serialized.path("id").asText().replace(" WITH TIME ZONE", "TZ");
+        JsonNode details = serialized.path("type_info");
+        if (id.equals("DECIMAL")) {
+            return DataType.decimal(
+                    details.path("width").asInt(), details.path("scale").asInt());
+        }
+        String special =
+                details.path("collation").asText() + details.path("alias").asText();
+        return Arrays.stream(Kind.values())
+                .filter(kind -> special.isEmpty() && (id.equals("VARCHAR") ? "TEXT" : id).equals(kind.name()))
+                .filter(kind -> kind.compareTo(Kind.LIST) < 0)
+                .map(DataType::of)
+                .findFirst()
+                .orElseThrow(() -> new Declined(("a value of type " + id + " " + special).strip()));
     }
 
     /** The position of the column that the expression is, or -1 for any other expression. */

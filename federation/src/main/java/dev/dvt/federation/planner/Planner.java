@@ -1,5 +1,7 @@
 package dev.dvt.federation.planner;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dvt.federation.connector.SourceTable;
 import dev.dvt.federation.connector.Step;
@@ -10,6 +12,8 @@ import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.model.Model;
 import dev.dvt.federation.model.ModelQuery;
+import dev.dvt.federation.sql.Query;
+import dev.dvt.federation.sql.SqlEngine;
 import dev.dvt.federation.types.Column;
 import dev.dvt.federation.types.Kind;
 import java.nio.file.Path;
@@ -20,6 +24,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,9 +43,15 @@ public final class Planner implements AutoCloseable {
     private final Duck duck;
 
     private final AtomicLong catalogs = new AtomicLong();
+    private final Thresholds thresholds;
     private boolean configured;
 
     public Planner(Path spillDirectory) {
+        this(spillDirectory, Thresholds.USUAL);
+    }
+
+    public Planner(Path spillDirectory, Thresholds thresholds) {
+        this.thresholds = thresholds;
         duck = new Duck(spillDirectory, null);
     }
 
@@ -51,7 +63,11 @@ public final class Planner implements AutoCloseable {
                         "SELECT string_agg(name, ',') FROM duckdb_optimizers() WHERE name NOT IN (" + OPTIMIZERS + ")";
                 String disabled = session.query("start the planner", others, row -> row.getString(1))
                         .getFirst();
-                session.execute("start the planner", "SET disabled_optimizers = " + Duck.literal(disabled));
+                // As a CTE, a correlated subquery would hide which columns and rows it needs.
+                session.execute(
+                        "start the planner",
+                        "SET disabled_optimizers = " + Duck.literal(disabled)
+                                + "; SET GLOBAL delim_join_as_cte = false");
             }
             configured = true;
         }
@@ -64,15 +80,79 @@ public final class Planner implements AutoCloseable {
      * @throws DvtException if DuckDB rejects the SQL
      */
     public Plan plan(Model model, List<SourceTable> tables, @Nullable Target target, Instant clock, Step step) {
+        return inSandbox(
+                model,
+                tables,
+                clock,
+                step,
+                sandbox -> analyse(
+                        sandbox,
+                        (plan, passed) -> new Planning(
+                                        sandbox, new DirectPath(model, target, step), thresholds, plan, passed)
+                                .choose()));
+    }
+
+    /** A plan that sends the sources only the names of columns, and comparisons of those with constants. */
+    public Plan planPlainly(Model model, List<SourceTable> tables, String whyNotDirect, Instant clock, Step step) {
+        return inSandbox(
+                model,
+                tables,
+                clock,
+                step,
+                sandbox -> analyse(sandbox, (plan, passed) -> {
+                    Reads reads = new Reads(tables, plan, false);
+                    return new Plan(
+                            IntStream.range(0, tables.size())
+                                    .mapToObj(reads::of)
+                                    .toList(),
+                            passed,
+                            whyNotDirect);
+                }));
+    }
+
+    /** The plan of a model that runs on the engine of its {@code compute}. */
+    public Plan planOn(
+            SqlEngine engine,
+            Model model,
+            List<SourceTable> tables,
+            @Nullable Target target,
+            Instant clock,
+            Step step) {
+        String connection = requireNonNull(model.traits().compute());
+        return inSandbox(model, tables, clock, step, sandbox -> {
+            Plan found = analyse(
+                    sandbox,
+                    (plan, passed) -> new Planning(
+                                    sandbox, new DirectPath(model, target, step), thresholds, plan, passed)
+                            .on(connection, engine));
+            if (found.rewrite() == null) {
+                throw Planning.notComputable(connection, "SQL whose columns depend on its data");
+            }
+            return found;
+        });
+    }
+
+    /** The statement of a model that {@link #planOn} has accepted, now that all its tables are on that engine. */
+    public Query renderOn(SqlEngine engine, Model model, List<SourceTable> tables, Instant clock, Step step) {
+        return inSandbox(model, tables, clock, step, sandbox -> {
+            try {
+                JsonNode plan = sandbox.plan(model.sql(), true).orElseThrow();
+                return Rendered.of(plan, sandbox.describe(model.sql()), tables, engine, sandbox.estimates())
+                        .query();
+            } catch (Declined declined) {
+                throw Planning.notComputable(requireNonNull(model.traits().compute()), declined.construct());
+            }
+        });
+    }
+
+    private <T> T inSandbox(
+            Model model, List<SourceTable> tables, Instant clock, Step step, Function<Sandbox, T> work) {
         start();
         requireDistinctNames(model, tables);
         ModelQuery query = new ModelQuery(model, "dvt_plan_" + catalogs.incrementAndGet());
         try (DuckSession session = duck.session(step)) {
             query.pinClock(session, clock);
-            session.execute(
-                    "plan the model",
-                    query.createSql(input -> Stub.query(input, tables.get(input).columns())));
-            return plan(query, tables, target, session);
+            return work.apply(new Sandbox(session, query, tables, step));
         } catch (DvtException failure) {
             throw query.inUsersTerms(failure);
         } finally {
@@ -80,37 +160,33 @@ public final class Planner implements AutoCloseable {
         }
     }
 
-    private static Plan plan(ModelQuery query, List<SourceTable> tables, @Nullable Target target, DuckSession session) {
-        Optional<JsonNode> bound = PlanTree.of(session, query.select(), false);
+    /** @param chooser gets the optimized plan and the columns that are passed through, if DuckDB has a plan */
+    private static Plan analyse(Sandbox sandbox, BiFunction<JsonNode, Map<Integer, Column>, Plan> chooser) {
+        String sql = sandbox.model().sql();
+        List<SourceTable> tables = sandbox.tables();
+        Optional<JsonNode> bound = sandbox.plan(sql, false);
         boolean typesDependOnData = tables.stream()
                 .flatMap(table -> table.columns().stream())
                 .anyMatch(column -> column.type().contains(Kind.WIDE_DECIMAL));
         if (bound.isEmpty()
                 && !typesDependOnData
-                && !query.model().sql().toLowerCase(Locale.ROOT).contains("pivot")) {
+                && !sql.toLowerCase(Locale.ROOT).contains("pivot")) {
             // Reports a mistake in the SQL before any row moves.
-            session.describe("run the model's SQL", query.select());
+            sandbox.describe(sql);
         }
         Map<Integer, Column> passedThrough =
                 bound.map(plan -> Lineage.of(tables, plan)).orElse(Map.of());
         // A condition that is always false for a stub's stand-in type may not be so for the true one.
-        Optional<JsonNode> optimized = bound.flatMap(_ -> PlanTree.of(session, query.select(), true))
+        return bound.flatMap(_ -> sandbox.plan(sql, true))
                 .filter(plan ->
-                        !typesDependOnData || !plan.findValuesAsText("type").contains("LOGICAL_EMPTY_RESULT"));
-        if (optimized.isEmpty()) {
-            List<Plan.Read> whole = tables.stream()
-                    .map(table -> Plan.Read.whole(table.columns()))
-                    .toList();
-            return new Plan(whole, passedThrough, null, "its SQL cannot be analysed before its inputs are read");
-        }
-        Reads reads = new Reads(tables, optimized.get());
-        List<Plan.Read> planned =
-                IntStream.range(0, tables.size()).mapToObj(reads::of).toList();
-        if (target == null) {
-            return new Plan(planned, passedThrough, null, "it lands nowhere");
-        }
-        DirectPath direct = new DirectPath(query, tables, target, session);
-        return direct.find(reads, optimized.get(), planned, passedThrough);
+                        !typesDependOnData || !plan.findValuesAsText("type").contains("LOGICAL_EMPTY_RESULT"))
+                .map(plan -> chooser.apply(plan, passedThrough))
+                .orElseGet(() -> new Plan(
+                        tables.stream()
+                                .map(table -> Plan.Read.whole(table.columns()))
+                                .toList(),
+                        passedThrough,
+                        "its SQL cannot be analysed before its inputs are read"));
     }
 
     /** DuckDB ignores the case of names, so it would give one of two such columns the other's values. */

@@ -12,9 +12,9 @@ import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
 /**
- * An input as the planner's DuckDB sees it: a view whose every column is a volatile expression with a marker in it.
+ * An input as the planner's DuckDB sees it: a view with a LIMIT, whose every column is an expression with a marker in it.
  * The optimizer can assume nothing about such values, drops the columns that nothing uses, and brings each filter down
- * to just above the view but no further. The plan then shows what each read needs.
+ * to just above the LIMIT but no further. The plan then shows what each read needs.
  *
  * @param columns the input's column at each position of the view's projection; -1 where it is none
  */
@@ -24,16 +24,17 @@ record Stub(int input, List<Integer> columns) {
 
     private static final String MARKER = "dvt column ";
     private static final long RANGE_END = 987_654_321_987L;
+    private static final long LIMIT = 987_654_321_000L;
 
     static String query(int input, List<Column> columns) {
         return IntStream.range(0, columns.size())
-                .mapToObj(index -> "CAST(nullif(concat(uuid(), '" + MARKER + index + "'), '') AS "
+                .mapToObj(index -> "CAST(nullif(concat(range, '" + MARKER + index + "'), '') AS "
                         + typeSql(columns.get(index).type()) + ") AS "
                         + Naming.DUCKDB.quote(columns.get(index).name()))
-                .collect(joining(", ", "SELECT ", " FROM range(" + input + ", " + RANGE_END + ")"));
+                .collect(joining(", ", "SELECT ", " FROM range(" + input + ", " + RANGE_END + ") LIMIT " + LIMIT));
     }
 
-    private static String typeSql(DataType type) {
+    static String typeSql(DataType type) {
         return type.withWideDecimals(WIDE_DECIMAL).sql();
     }
 
@@ -45,8 +46,11 @@ record Stub(int input, List<Integer> columns) {
                 : OptionalInt.empty();
     }
 
-    /** The stub that this operator is the projection of, if any. */
+    /** The stub that this operator is, if any. */
     static Optional<Stub> of(JsonNode operator) {
+        if (operator.at("/limit_val/constant_integer").asLong() == LIMIT) {
+            return of(PlanTree.child(operator, 0));
+        }
         OptionalInt input = inputOf(operator.path("children").path(0));
         if (input.isEmpty() || !PlanTree.is(operator, "PROJECTION")) {
             return Optional.empty();

@@ -115,7 +115,7 @@ abstract class PipelineFixture {
     Plan build(String sql) {
         ModelPipeline pipeline = compiled(sql);
         Plan plan = pipeline.decompose(step);
-        if (plan.direct() == null || !pipeline.transfer(step)) {
+        if (plan.direct() == null || pipeline.transfer(step).isEmpty()) {
             extractAndCompute(pipeline);
             pipeline.load(step);
         }

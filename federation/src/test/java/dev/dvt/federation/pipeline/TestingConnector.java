@@ -87,7 +87,8 @@ final class TestingConnector implements Connector, Connections, Target {
                 reads.incrementAndGet();
                 String query = scan.columns().stream()
                         .map(Naming.DUCKDB::quote)
-                        .collect(joining(", ", "SELECT ", " FROM " + name + " WHERE " + sql(scan.filter())));
+                        .collect(joining(
+                                ", ", "SELECT ", " FROM " + name + " WHERE " + TestingConnector.sql(scan.filter())));
                 return new DuckRows(
                         duck,
                         "read",
@@ -108,6 +109,7 @@ final class TestingConnector implements Connector, Connections, Target {
                                 .map(TestingConnector::sql)
                                 .sorted()
                                 .collect(joining(" AND ", "(", ")"));
+            case Filter.Sql sql -> sql.condition();
             case Filter.Any any ->
                 any.parts().stream().map(TestingConnector::sql).sorted().collect(joining(" OR ", "(", ")"));
             case Filter.Term term ->

@@ -1,0 +1,115 @@
+package dev.dvt.federation.planner;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dvt.federation.connector.SourceTable;
+import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.duck.DuckSession;
+import dev.dvt.federation.model.Model;
+import dev.dvt.federation.model.ModelQuery;
+import dev.dvt.federation.sql.SqlEngine;
+import dev.dvt.federation.sql.SqlTable;
+import dev.dvt.federation.types.Column;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The planner's DuckDB with a stub for each input of one model, where any query over those inputs can be analysed. */
+final class Sandbox {
+    private final DuckSession session;
+    private final ModelQuery query;
+    private final List<Model.Input> inputs;
+    private final List<SourceTable> tables;
+    private final Step step;
+    private final Estimates estimates;
+    private final Set<String> scalars = new HashSet<>();
+
+    Sandbox(DuckSession session, ModelQuery query, List<SourceTable> tables, Step step) {
+        this.session = session;
+        this.query = query;
+        this.inputs = new ArrayList<>(query.model().inputs());
+        this.tables = new ArrayList<>(tables);
+        this.step = step;
+        estimates = new Estimates(step);
+        session.execute(
+                "plan the model",
+                query.createSql(input -> Stub.query(input, tables.get(input).columns())));
+    }
+
+    DuckSession session() {
+        return session;
+    }
+
+    Step step() {
+        return step;
+    }
+
+    Estimates estimates() {
+        return estimates;
+    }
+
+    Model model() {
+        return query.model();
+    }
+
+    List<Model.Input> inputs() {
+        return inputs;
+    }
+
+    List<SourceTable> tables() {
+        return tables;
+    }
+
+    /** Adds an input, after the others. */
+    void add(Model.Input input, SourceTable table) {
+        session.execute("plan the model", query.viewSql(input, Stub.query(tables.size(), table.columns())));
+        inputs.add(input);
+        tables.add(table);
+    }
+
+    void removeLast() {
+        inputs.removeLast();
+        tables.removeLast();
+    }
+
+    /** @param sql names the inputs as a model's does */
+    Optional<JsonNode> plan(String sql, boolean optimized) {
+        return PlanTree.of(session, select(sql), optimized);
+    }
+
+    List<Column> describe(String sql) {
+        return session.describe("run the model's SQL", select(sql));
+    }
+
+    private String select(String sql) {
+        return new ModelQuery(model().reading(sql, inputs), query.catalog()).select();
+    }
+
+    /** Whether the name is a function of one row that gives the same for the same operands. */
+    boolean isScalar(String function) {
+        if (scalars.isEmpty()) {
+            scalars.addAll(session.query(
+                    "plan the model",
+                    "SELECT function_name FROM duckdb_functions() GROUP BY 1"
+                            + " HAVING bool_and(function_type = 'scalar' AND stability <> 'VOLATILE')",
+                    row -> row.getString(1)));
+            scalars.addAll(List.of("nullif", "date_add"));
+        }
+        return scalars.contains(function);
+    }
+
+    /** The one engine that can query all these inputs, if there is one. */
+    Optional<SqlEngine> engineOf(Collection<Integer> members) {
+        List<Optional<SqlEngine>> engines = members.stream()
+                .map(member -> tables.get(member).sql().map(SqlTable::engine))
+                .distinct()
+                .toList();
+        long connections = members.stream()
+                .map(member -> inputs.get(member).address().connection())
+                .distinct()
+                .count();
+        return engines.size() == 1 && connections == 1 ? engines.getFirst() : Optional.empty();
+    }
+}
