@@ -100,6 +100,10 @@ final class Help {
                     "server",
                     "Start a local Temporal with its web UI, and a worker",
                     List.of(SERVER, TEMPORAL, WORKER)),
+            new Verb(
+                    "explain",
+                    "Show what each federated model would ask its sources, and its types",
+                    List.of(List.of(new Flag("--output", "FORMAT", "text or json")), PROJECT, SELECTION)),
             new Verb("compile", "Write each model's SQL to target/compiled", List.of(PROJECT, SELECTION)),
             new Verb("ls", "List the selected nodes", List.of(PROJECT, SELECTION)),
             new Verb("parse", "Check the project, and write its manifest", List.of(PROJECT)),

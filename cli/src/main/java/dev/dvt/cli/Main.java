@@ -57,6 +57,7 @@ public final class Main {
             case "server" -> WorkerCommand.server(command);
             case "metadata" -> MetadataCommand.run(command);
             case "retract" -> RetractCommand.run(command);
+            case "explain" -> ExplainCommand.run(command);
             case "exec" -> ExecCommand.run(command);
             case "diff" -> DiffCommand.run(command);
             case "init" -> InitCommand.run(command);

@@ -27,14 +27,10 @@ public final class Compute {
 
     public static Result run(DuckSession session, ModelQuery query, Plan plan, Target target, ParquetFile output) {
         try {
-            UnaryOperator<DataType> landed = plan.readsWideDecimal()
-                    ? type -> unfitted(type, query.model().sql())
-                    : type -> type;
-            List<Column> computed = session.describe(ACTION, query.select());
-            List<Column> columns = IntStream.range(0, computed.size())
-                    .mapToObj(position -> declared(
-                            computed.get(position), plan.passedThrough().get(position), landed))
-                    .toList();
+            List<Column> columns = declared(
+                    session.describe(ACTION, query.select()),
+                    plan,
+                    query.model().sql());
             List<Landing> landings = target.landings(query.model().target(), columns);
             String delivery = IntStream.range(0, columns.size())
                     .mapToObj(position -> deliver(
@@ -54,6 +50,15 @@ public final class Compute {
         } catch (DvtException failure) {
             throw query.inUsersTerms(failure);
         }
+    }
+
+    /** The result's columns as its target is asked to land them. */
+    public static List<Column> declared(List<Column> computed, Plan plan, String sql) {
+        UnaryOperator<DataType> landed = plan.readsWideDecimal() ? type -> unfitted(type, sql) : type -> type;
+        return IntStream.range(0, computed.size())
+                .mapToObj(position ->
+                        declared(computed.get(position), plan.passedThrough().get(position), landed))
+                .toList();
     }
 
     /** The column with its source's sizes and declaration, where it still holds that source's values. */

@@ -50,18 +50,23 @@ record Inputs(
                 return remote.read(reader);
             }
         }
-        SourceTable table = subquery == null
+        SourceTable table = table(input);
+        Extraction extraction = extraction(input);
+        extraction.requireUnchanged(table, read);
+        Filter filter = read.keys().isEmpty() ? read.filter() : new KeyFilter(this, table, step).narrow(read);
+        return extraction.read(
+                table, new Plan.Read(read.columns(), read.wanted(), filter), model.chunking(), step, reader);
+    }
+
+    SourceTable table(int input) {
+        Plan.Subquery subquery = plan.subquery(input);
+        return subquery == null
                 ? describer.apply(input)
                 : new SubqueryTable(
                         subquery,
                         subquery.members().stream()
                                 .map(member -> unchanged(member).sql().orElseThrow())
                                 .toList());
-        Extraction extraction = extraction(input);
-        extraction.requireUnchanged(table, read);
-        Filter filter = read.keys().isEmpty() ? read.filter() : new KeyFilter(this, table, step).narrow(read);
-        return extraction.read(
-                table, new Plan.Read(read.columns(), read.wanted(), filter), model.chunking(), step, reader);
     }
 
     SourceTable unchanged(int input) {

@@ -16,6 +16,15 @@ import java.util.UUID;
 /** The part of the compile step that needs the model's target: whether it is incremental, early hooks, the watermark. */
 public record Preparation(Workbench bench, String modelId, Step step) {
     public Model of(Recipe recipe) {
+        return of(recipe, true);
+    }
+
+    /** Changes nothing, and so runs no hook. */
+    public Model preview(Recipe recipe) {
+        return of(recipe, false);
+    }
+
+    private Model of(Recipe recipe, boolean runsHooks) {
         Optional<Address> address = recipe.extendsTable();
         boolean incremental = address.flatMap(this::standing).isPresent();
         Model model = recipe.compile(incremental);
@@ -24,7 +33,7 @@ public record Preparation(Workbench bench, String modelId, Step step) {
         }
         Surroundings surroundings = new Surroundings(bench, model);
         surroundings.requireAbilities();
-        boolean hooksRan = surroundings.runEarlyHooks(hooksKey(bench, modelId), step);
+        boolean hooksRan = runsHooks && surroundings.runEarlyHooks(hooksKey(bench, modelId), step);
         Increment increment = model.traits().increment();
         if (increment != null && increment.key().isEmpty() && increment.watermark() != null) {
             step.note("warning: rebuilding in full, as watermark_column needs a unique_key to tell new rows from old");

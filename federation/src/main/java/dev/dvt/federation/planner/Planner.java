@@ -145,6 +145,18 @@ public final class Planner implements AutoCloseable {
         });
     }
 
+    /** The model's columns, with a stand-in for each wide decimal. None where they depend on its rows. */
+    public List<Column> describe(Model model, List<SourceTable> tables, Instant clock, Step step) {
+        return inSandbox(
+                model,
+                tables,
+                clock,
+                step,
+                sandbox -> sandbox.plan(model.sql(), false)
+                        .map(_ -> sandbox.describe(model.sql()))
+                        .orElse(List.of()));
+    }
+
     private <T> T inSandbox(
             Model model, List<SourceTable> tables, Instant clock, Step step, Function<Sandbox, T> work) {
         start();
