@@ -47,6 +47,30 @@ record MySqlTable(MySqlQueries engine, Address address, List<Mapping> mappings, 
         return filters().condition(filter, prefix);
     }
 
+    /** The server's plan counts only what an index finds. The rest of the filter is tried on the table's first rows. */
+    @Override
+    public OptionalLong rows(Filter filter, Step step) {
+        if (rows.isEmpty()) {
+            return rows;
+        }
+        String where = " WHERE " + condition(filter, "");
+        try {
+            return server().call("read " + address, step, session -> {
+                long indexed = session.query("EXPLAIN SELECT 1 FROM " + from() + where, row -> row.getLong("rows"))
+                        .getFirst();
+                if (indexed < rows.getAsLong() / 2) {
+                    return OptionalLong.of(indexed);
+                }
+                long found = session.number(
+                        "SELECT count(*) FROM (SELECT * FROM " + from() + " LIMIT " + Sample.ROWS + ") s" + where);
+                return OptionalLong.of(Math.max(found, (found + 1) * rows.getAsLong() / Sample.ROWS));
+            });
+        } catch (DvtException failure) {
+            step.throwIfCancelled();
+            return OptionalLong.empty();
+        }
+    }
+
     /** Even the first rows of a view may take long. */
     @Override
     public OptionalLong distinct(String column, Step step) {

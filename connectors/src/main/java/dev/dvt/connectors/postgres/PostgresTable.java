@@ -1,5 +1,6 @@
 package dev.dvt.connectors.postgres;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.dvt.connectors.sql.FilterSql;
 import dev.dvt.connectors.sql.Pool;
 import dev.dvt.connectors.sql.Sample;
@@ -14,6 +15,7 @@ import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.sql.SqlEngine;
 import dev.dvt.federation.sql.SqlTable;
 import dev.dvt.federation.sql.Value;
+import dev.dvt.federation.store.Json;
 import dev.dvt.federation.types.Column;
 import dev.dvt.federation.types.DataType;
 import dev.dvt.federation.types.Kind;
@@ -101,6 +103,19 @@ final class PostgresTable implements SourceTable, SqlTable {
         return description.kind().matches("[vf]")
                 ? OptionalLong.empty()
                 : OptionalLong.of(extent.rows() > 0 ? extent.rows() : extent.bytes() / GUESSED_ROW_BYTES);
+    }
+
+    @Override
+    public OptionalLong rows(Filter filter, Step step) {
+        try (Session session = place.session(step)) {
+            String plan =
+                    session.value("EXPLAIN (FORMAT JSON) SELECT FROM " + from() + " WHERE " + condition(filter, ""));
+            return OptionalLong.of(
+                    Json.read(plan, JsonNode.class).at("/0/Plan/Plan Rows").asLong());
+        } catch (SQLException failure) {
+            step.throwIfCancelled();
+            return OptionalLong.empty();
+        }
     }
 
     /** A negative statistic is a share of the rows. */

@@ -9,7 +9,7 @@ import java.sql.SQLException;
  * @param early how many different values the first half has
  */
 public record Sample(long rows, long distinct, long early) {
-    private static final int ROWS = 4000;
+    public static final int ROWS = 4000;
 
     /** Gives one row for {@link #of}. */
     public static String query(String column, String table) {

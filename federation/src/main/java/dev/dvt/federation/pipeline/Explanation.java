@@ -1,6 +1,7 @@
 package dev.dvt.federation.pipeline;
 
 import dev.dvt.federation.compute.Compute;
+import dev.dvt.federation.connector.Filter;
 import dev.dvt.federation.connector.Landing;
 import dev.dvt.federation.connector.Scan;
 import dev.dvt.federation.connector.SourceTable;
@@ -13,6 +14,7 @@ import dev.dvt.federation.types.Kind;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -82,13 +84,15 @@ public record Explanation(
                 model.traits().compute(),
                 IntStream.range(0, plan.reads().size())
                         .filter(input -> !plan.reads().get(input).wanted().isEmpty())
-                        .mapToObj(input -> source(inputs, input))
+                        .mapToObj(input -> source(inputs, input, step))
                         .toList(),
-                plan.kept(),
+                plan.kept().stream()
+                        .filter(reason -> !reason.equals(plan.whyNotDirect()))
+                        .toList(),
                 crossings(bench, model, plan, computed));
     }
 
-    private static Source source(Inputs inputs, int position) {
+    private static Source source(Inputs inputs, int position, Step step) {
         Plan.Read read = inputs.plan().reads().get(position);
         Model.Input input = inputs.model().inputs().get(position);
         Plan.Subquery subquery = inputs.plan().subquery(position);
@@ -100,7 +104,7 @@ public record Explanation(
                 input.address().connection(),
                 read.wanted(),
                 sql.isEmpty() ? null : sql,
-                read.rows() == null && subquery != null ? Long.valueOf(subquery.rows()) : read.rows(),
+                subquery == null ? estimate(inputs.table(position), read, step) : Long.valueOf(subquery.rows()),
                 read.keys().stream()
                         .map(keys -> new Keys(
                                 keys.column(),
@@ -109,6 +113,14 @@ public record Explanation(
                                 keys.most()))
                         .toList(),
                 read.local());
+    }
+
+    private static @Nullable Long estimate(SourceTable source, Plan.Read read, Step step) {
+        OptionalLong told = source.sql()
+                .filter(_ -> !read.filter().equals(Filter.EVERY_ROW))
+                .map(table -> table.rows(read.filter(), step))
+                .orElse(OptionalLong.empty());
+        return told.isPresent() ? Long.valueOf(told.getAsLong()) : read.rows();
     }
 
     private static List<Crossing> crossings(Workbench bench, Model model, Plan plan, List<Column> computed) {

@@ -1,5 +1,6 @@
 package dev.dvt.federation.pipeline;
 
+import org.slf4j.LoggerFactory;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
@@ -41,7 +42,8 @@ record KeyFilter(Inputs inputs, SourceTable table, Step step) {
             Filter filter = term.values().isEmpty() ? noRow(term.column()) : term;
             if ((parts.size() == 1 || term.values().size() <= SHORT_LIST) && isTaken(filter)) {
                 parts.add(filter);
-                step.note("reading only the rows for " + term.values().size() + " join keys of " + term.column());
+                LoggerFactory.getLogger(KeyFilter.class)
+                        .info("{} sends {} join keys for {}", inputs.model().name(), term.values().size(), term.column());
             }
         }
         return new Filter.All(parts);

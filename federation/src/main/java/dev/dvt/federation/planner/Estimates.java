@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.sql.SqlTable;
 import dev.dvt.federation.sql.Value;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,10 +21,14 @@ final class Estimates {
     /** Up to this many rows, no choice that rests on a column's statistics is worth asking for them. */
     static final double FEW_ROWS = 1000;
 
-    private final Step step;
-    private final Map<Value.Origin, OptionalLong> known = new HashMap<>();
+    private static final int MOST_REMEMBERED = 10_000;
 
-    Estimates(Step step) {
+    private final Map<String, OptionalLong> known;
+    private final Step step;
+
+    /** @param known what earlier models have learnt of columns, which is safe to share between threads */
+    Estimates(Map<String, OptionalLong> known, Step step) {
+        this.known = known;
         this.step = step;
     }
 
@@ -34,7 +37,17 @@ final class Estimates {
     }
 
     OptionalLong distinct(Value.Origin column) {
-        return known.computeIfAbsent(column, _ -> column.table().distinct(column.column(), step));
+        SqlTable table = column.table();
+        String key = table.from() + " " + table.rows() + " " + column.column();
+        OptionalLong count = known.get(key);
+        if (count == null) {
+            count = table.distinct(column.column(), step);
+            if (known.size() >= MOST_REMEMBERED) {
+                known.clear();
+            }
+            known.put(key, count);
+        }
+        return count;
     }
 
     private Optional<Double> distinct(Value value) {

@@ -165,7 +165,12 @@ record Expressions(Calls calls, IntFunction<Value> columns) {
             throw new Declined("an ordered aggregate");
         }
         boolean distinct = expression.path("aggregate_type").asText().equals("DISTINCT");
-        return aggregate(PlanTree.functionName(expression), expression, expression.path("filter"), distinct, "");
+        return aggregate(
+                PlanTree.functionName(expression).replace("_no_overflow", ""),
+                expression,
+                expression.path("filter"),
+                distinct,
+                "");
     }
 
     private Value aggregate(String name, JsonNode expression, JsonNode filter, boolean distinct, String window) {

@@ -3,7 +3,6 @@ package dev.dvt.federation.planner;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dvt.federation.connector.Filter;
 import dev.dvt.federation.sql.Range;
-import dev.dvt.federation.sql.SqlTable;
 import dev.dvt.federation.sql.Value;
 import dev.dvt.federation.types.Column;
 import dev.dvt.federation.types.DataType;
@@ -13,7 +12,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -28,13 +27,11 @@ final class JoinKeys {
     /** Stands for a file, whose size is learnt by reading it. */
     private static final double UNKNOWN_FILE_ROWS = 1000;
 
-    /** Sending a key costs about as much as reading this many rows. */
-    private static final double ROWS_PER_KEY = 8;
-
     private final Sandbox sandbox;
     private final Thresholds thresholds;
     private final List<Plan.Read> reads;
     private final Map<Integer, Double> expected = new HashMap<>();
+    private final Map<JoinEdges.InputColumn, Double> shares = new HashMap<>();
     private final Map<Integer, List<Plan.Keys>> keys = new HashMap<>();
 
     private JoinKeys(Sandbox sandbox, Thresholds thresholds, List<Plan.Read> reads) {
@@ -54,15 +51,45 @@ final class JoinKeys {
         if (waiting.size() < 2 || waiting.stream().noneMatch(planned::isLarge)) {
             return reads;
         }
-        planned.choose(waiting, new JoinEdges(plan), uses);
+        JoinEdges edges = new JoinEdges(plan);
+        if (waiting.stream().noneMatch(input -> planned.mayShrink(input, edges))) {
+            return reads;
+        }
+        planned.choose(waiting, edges, uses);
         return IntStream.range(0, reads.size())
                 .mapToObj(input -> reads.get(input).narrowedBy(planned.keys.getOrDefault(input, List.of())))
                 .toList();
     }
 
+    /** A quick look, which spares most small models from asking their sources for estimates. */
+    private boolean mayShrink(int input, JoinEdges edges) {
+        boolean othersFiltered =
+                IntStream.range(0, reads.size()).anyMatch(other -> other != input && isFiltered(other));
+        return isLarge(input)
+                && edges.of(input).stream()
+                        .anyMatch(
+                                edge -> othersFiltered || pays(rows(edge.donor().input()) / values(edge)));
+    }
+
+    private boolean isFiltered(int input) {
+        return !reads.get(input).filter().equals(Filter.EVERY_ROW);
+    }
+
+    private double filteredRows(int input, Reads uses) {
+        if (!isFiltered(input)) {
+            return rows(input);
+        }
+        OptionalLong told = sandbox.tables()
+                .get(input)
+                .sql()
+                .filter(_ -> rows(input) > Estimates.FEW_ROWS)
+                .map(table -> table.rows(reads.get(input).filter(), sandbox.step()))
+                .orElse(OptionalLong.empty());
+        return told.isPresent() ? Math.min(rows(input), (double) told.getAsLong()) : rows(input) * uses.share(input);
+    }
+
     private void choose(List<Integer> waiting, JoinEdges edges, Reads uses) {
-        waiting.forEach(input -> expected.put(
-                input, rows(input) * (reads.get(input).filter().equals(Filter.EVERY_ROW) ? 1 : uses.share(input))));
+        waiting.forEach(input -> expected.put(input, filteredRows(input, uses)));
         List<Integer> order = new ArrayList<>();
         while (!waiting.isEmpty()) {
             int donor =
@@ -88,27 +115,51 @@ final class JoinKeys {
     private void offer(JoinEdges.Edge edge) {
         int input = edge.narrowed().input();
         int donor = edge.donor().input();
-        Column column = reads.get(input).columns().get(edge.narrowed().column());
-        Column donated = reads.get(donor).columns().get(edge.donor().column());
-        Optional<SqlTable> table = sandbox.tables().get(input).sql();
-        if (table.isEmpty() || !canMatch(column.type(), donated.type())) {
+        Column column = column(edge.narrowed());
+        Column donated = column(edge.donor());
+        if (sandbox.tables().get(input).sql().isEmpty() || !canMatch(column.type(), donated.type())) {
             return;
         }
-        // Without statistics, the donor is taken to have a row for each value, unless it has no filter that says so.
-        double rows = rows(input);
-        double values = sandbox.estimates()
-                .distinct(new Value.Origin(table.get(), column.name()))
-                .orElse(Math.round(expected(donor) < rows(donor) ? Math.min(rows, rows(donor)) : rows));
-        double share = expected(donor) / Math.max(1, values);
-        // The estimate may be well off, and waiting for a small donor costs little.
-        if (share <= thresholds.keyShare() * 2) {
-            double most = thresholds.keyShare()
-                    * Math.max(1, isLarge(input) ? Math.min(values, 4 * rows / ROWS_PER_KEY) : 2 * values);
+        double values = values(edge);
+        double share = expected(donor) / values;
+        if (pays(share)) {
+            double worthwhile = isLarge(input)
+                    ? thresholds.keyShare() * Math.min(values, rows(input) / 2)
+                    : thresholds.keyShare() * 2 * values;
+            int most = (int) Math.clamp(Math.ceil(worthwhile), 1, Filter.MAX_KEYS);
             keys.computeIfAbsent(input, _ -> new ArrayList<>())
-                    .add(new Plan.Keys(
-                            column.name(), donor, donated.name(), (int) Math.min(Filter.MAX_KEYS, Math.ceil(most))));
-            expected.put(input, expected(input) * Math.min(1, share));
+                    .add(new Plan.Keys(column.name(), donor, donated.name(), most));
+            // A second donor for one column mostly holds the same values.
+            double earlier = shares.getOrDefault(edge.narrowed(), 1.0);
+            shares.put(edge.narrowed(), Math.min(earlier, share));
+            expected.put(input, expected(input) * Math.min(1, share / earlier));
         }
+    }
+
+    /** The estimate may be well off, and waiting for a small donor costs little. */
+    private boolean pays(double share) {
+        return share <= thresholds.keyShare() * 2;
+    }
+
+    /** How many keys would be needed for all of the narrowed input. A smaller donor that is filtered had one for each row. */
+    private double values(JoinEdges.Edge edge) {
+        int donor = edge.donor().input();
+        double rows = rows(edge.narrowed().input());
+        OptionalLong known = sandbox.tables()
+                .get(edge.narrowed().input())
+                .sql()
+                .map(table -> sandbox.estimates()
+                        .distinct(
+                                new Value.Origin(table, column(edge.narrowed()).name())))
+                .orElse(OptionalLong.empty());
+        boolean whole = !isFiltered(donor) && !keys.containsKey(donor);
+        double byDonor = whole || rows(donor) > rows ? 0 : rows(donor);
+        return Math.max(
+                1, known.isPresent() ? Math.max((double) known.getAsLong(), byDonor) : byDonor > 0 ? byDonor : rows);
+    }
+
+    private Column column(JoinEdges.InputColumn place) {
+        return reads.get(place.input()).columns().get(place.column());
     }
 
     private static boolean canMatch(DataType column, DataType donated) {

@@ -23,6 +23,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -43,6 +45,7 @@ public final class Planner implements AutoCloseable {
     private final Duck duck;
 
     private final AtomicLong catalogs = new AtomicLong();
+    private final Map<String, OptionalLong> distinctValues = new ConcurrentHashMap<>();
     private final Thresholds thresholds;
     private boolean configured;
 
@@ -164,7 +167,7 @@ public final class Planner implements AutoCloseable {
         ModelQuery query = new ModelQuery(model, "dvt_plan_" + catalogs.incrementAndGet());
         try (DuckSession session = duck.session(step)) {
             query.pinClock(session, clock);
-            return work.apply(new Sandbox(session, query, tables, step));
+            return work.apply(new Sandbox(session, query, tables, new Estimates(distinctValues, step), step));
         } catch (DvtException failure) {
             throw query.inUsersTerms(failure);
         } finally {

@@ -26,13 +26,13 @@ final class Sandbox {
     private final Estimates estimates;
     private final Set<String> scalars = new HashSet<>();
 
-    Sandbox(DuckSession session, ModelQuery query, List<SourceTable> tables, Step step) {
+    Sandbox(DuckSession session, ModelQuery query, List<SourceTable> tables, Estimates estimates, Step step) {
         this.session = session;
         this.query = query;
         this.inputs = new ArrayList<>(query.model().inputs());
         this.tables = new ArrayList<>(tables);
         this.step = step;
-        estimates = new Estimates(step);
+        this.estimates = estimates;
         session.execute(
                 "plan the model",
                 query.createSql(input -> Stub.query(input, tables.get(input).columns())));

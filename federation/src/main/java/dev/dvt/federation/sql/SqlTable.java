@@ -26,6 +26,11 @@ public interface SqlTable {
     /** About how many rows there are, as far as the catalog told when the table was looked up. */
     OptionalLong rows();
 
+    /** About how many rows pass a scan's filter. It may ask the engine, but never has it read a large table. */
+    default OptionalLong rows(Filter filter, Step step) {
+        return OptionalLong.empty();
+    }
+
     /** About how many different values the column has. It may ask the engine, but never has it read a large table. */
     OptionalLong distinct(String column, Step step);
 }
