@@ -23,11 +23,12 @@ record MySqlQueries(Server server, MySqlDialect dialect) implements SqlEngine {
     private static final double SMALL_WORK = 1_000_000;
 
     /** One line of EXPLAIN. */
-    private record Access(String select, boolean repeated, double rows, boolean hashed) {
+    private record Access(String select, boolean repeated, boolean derived, double rows, boolean hashed) {
         static Access of(ResultSet row) throws SQLException {
             return new Access(
                     requireNonNullElse(row.getString("id"), ""),
                     requireNonNullElse(row.getString("select_type"), "").matches("(DEPENDENT|UNCACHEABLE|LATERAL).*"),
+                    requireNonNullElse(row.getString("table"), "").startsWith("<"),
                     Math.max(1, row.getDouble("rows")),
                     requireNonNullElse(row.getString("Extra"), "").matches(".*(hash join|BNLH).*"));
         }
@@ -44,12 +45,18 @@ record MySqlQueries(Server server, MySqlDialect dialect) implements SqlEngine {
             LoggerFactory.getLogger(MySqlQueries.class).debug("The server has no plan for a query", failure);
             return false;
         }
-        double largest = plan.stream().mapToDouble(Access::rows).max().orElse(1);
+        double largest = plan.stream()
+                .filter(access -> !access.derived())
+                .mapToDouble(Access::rows)
+                .max()
+                .orElse(1);
         Map<String, Double> rowsSoFar = new HashMap<>();
         double work = 0;
         for (Access access : plan) {
             double outer = rowsSoFar.getOrDefault(access.select(), access.repeated() ? largest : 1);
-            double touched = access.hashed() ? Math.max(outer, access.rows()) : outer * access.rows();
+            // The estimate for a derived table takes no account of its grouping.
+            double rows = Math.min(access.rows(), largest);
+            double touched = access.hashed() ? Math.max(outer, rows) : outer * rows;
             rowsSoFar.put(access.select(), touched);
             work += touched;
         }

@@ -121,9 +121,7 @@ final class EarlyAggregate {
 
     /** Gives the new subquery in the table's place. Where it gives none, the query may be left half changed. */
     private Optional<Subqueries.Place> rewrite(JsonNode table) {
-        String alias = table.path("alias").asText().isEmpty()
-                ? table.path("table_name").asText()
-                : table.path("alias").asText();
+        String alias = Syntax.alias(table);
         ObjectNode partial = syntax.part("SELECT *", "").set("from_table", table.deepCopy());
         Optional<List<Column>> columns = describe(partial);
         Optional<List<Column>> names = describe(query);
@@ -159,9 +157,7 @@ final class EarlyAggregate {
         List.of("select_list", "group_expressions", "group_sets")
                 .forEach(clause -> partial.set(clause, grouped.get(clause)));
         partial.withArray("select_list").addAll(parts);
-        ObjectNode subquery = syntax.part("FROM (SELECT 1)", "/from_table").put("alias", alias);
-        subquery.withObject("subquery").set("node", partial);
-        Syntax.replace(table, subquery);
+        Syntax.replace(table, syntax.subquery(partial, alias));
         return Optional.of(new Subqueries.Place(partial, scope));
     }
 

@@ -113,7 +113,9 @@ final class Subqueries {
     private void descend(Place place) {
         List<JsonNode> scope = new ArrayList<>(place.scope());
         definitions(place.query()).forEach(scope::add);
-        new EarlyAggregate(this, sandbox, new Place(place.query(), List.copyOf(scope))).tryEachTable();
+        Place inner = new Place(place.query(), List.copyOf(scope));
+        new EarlyAggregate(this, sandbox, inner).tryEachTable();
+        new EarlyLimit(this, sandbox, inner).tryTable();
         for (String field :
                 place.query().propertyStream().map(entry -> entry.getKey()).toList()) {
             if (!field.equals("cte_map")) {
@@ -131,7 +133,7 @@ final class Subqueries {
     private void search(JsonNode node, List<JsonNode> scope) {
         if (Syntax.is(node, "SELECT_NODE") || Syntax.is(node, "SET_OPERATION_NODE")) {
             Place place = new Place((ObjectNode) node, scope);
-            if (!push(place, 1)) {
+            if (!push(place)) {
                 descend(place);
             }
         } else {
@@ -201,6 +203,10 @@ final class Subqueries {
                 .forEach(all::add);
         all.addAll(own);
         return syntax.print(query);
+    }
+
+    boolean push(Place place) {
+        return push(place, 1);
     }
 
     boolean pushAggregate(Place place) {

@@ -40,6 +40,19 @@ record Syntax(DuckSession session) {
         return (ObjectNode) parse(sql).orElseThrow().at(pointer);
     }
 
+    /** The query as a table in FROM. */
+    ObjectNode subquery(ObjectNode query, String alias) {
+        ObjectNode table = part("FROM (SELECT 1)", "/from_table").put("alias", alias);
+        table.withObject("subquery").set("node", query);
+        return table;
+    }
+
+    /** The name by which a query knows a table in its FROM; empty if it has none. */
+    static String alias(JsonNode table) {
+        String alias = table.path("alias").asText();
+        return alias.isEmpty() ? table.path("table_name").asText() : alias;
+    }
+
     /** The node and all objects below it. */
     static Stream<JsonNode> objects(JsonNode node) {
         Stream<JsonNode> below =
