@@ -98,12 +98,13 @@ public final class ModelPipeline {
         begin(bench, turn, clock, () -> Sharing.NONE, compiler);
     }
 
-    /** A model shares no extract after its own hooks have run, or once it has started again. */
+    /** A model shares no extract that may be older than its own hooks, its watermark, or the run that overtook it. */
     public static void begin(
             Workbench bench, Turn turn, Instant clock, Supplier<Sharing> peers, Supplier<Model> compiler) {
         bench.store().once(turn.key(bench), Begun.class, _ -> {
             Model model = compiler.get();
             boolean alone = turn.round() > 0
+                    || model.basis() != null
                     || !model.traits().hooks().before().isEmpty()
                     || !model.traits().outerHooks().before().isEmpty();
             Sharing sharing = alone ? Sharing.NONE : peers.get().in(turn.attempt());
