@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** One schema of an attached file, as one session sees it. Names match without regard to case, as in DuckDB. */
 record Catalog(DuckSession session, String database, String schema) {
@@ -34,6 +35,13 @@ record Catalog(DuckSession session, String database, String schema) {
             return Optional.of(Type.TABLE);
         }
         return about("duckdb_views", "view_name", name, "1", _ -> Type.VIEW).stream()
+                .findFirst();
+    }
+
+    /** An estimate. Empty unless there is such a table. */
+    OptionalLong rows(String table) {
+        return about("duckdb_tables", table, "estimated_size", row -> row.getLong(1)).stream()
+                .mapToLong(Long::longValue)
                 .findFirst();
     }
 

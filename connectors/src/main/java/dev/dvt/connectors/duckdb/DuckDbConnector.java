@@ -29,6 +29,7 @@ import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +64,23 @@ final class DuckDbConnector implements Connector {
 
     @Override
     public SourceTable table(Address address, Step step) {
-        return new DuckTable(duck, address, reading -> snapshot(address, Attachments.Need.READ_TABLE, reading), step);
+        String schema = file.schemaOf(address);
+        try (Attachments.Lease lease = attachments.lease(file, Attachments.Need.READ_TABLE, duck, step);
+                DuckSession session = duck.session(step)) {
+            OptionalLong rows = new Catalog(session, lease.catalog(), schema)
+                    .rows(address.relation().name());
+            // The lease saves attaching the file again, but a view may need it attached under another name.
+            if (rows.isPresent()) {
+                return table(address, rows, step);
+            }
+        }
+        return table(address, OptionalLong.empty(), step);
+    }
+
+    private SourceTable table(Address address, OptionalLong rows, Step step) {
+        DuckTable table =
+                new DuckTable(duck, address, reading -> snapshot(address, Attachments.Need.READ_TABLE, reading), step);
+        return new DuckDbTable(new DuckDbQueries(file, duck), address, table, rows);
     }
 
     private DuckTable.Snapshot snapshot(Address address, Attachments.Need need, Step step) {

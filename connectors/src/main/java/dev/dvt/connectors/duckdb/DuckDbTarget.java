@@ -30,6 +30,7 @@ import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Naming;
+import dev.dvt.federation.names.Relation;
 import dev.dvt.federation.types.Column;
 import dev.dvt.federation.types.DataType;
 import dev.dvt.federation.types.Kind;
@@ -304,6 +305,11 @@ final class DuckDbTarget implements Target {
                 });
                 rowCount = session.consume(action, rows, query -> "INSERT INTO " + table + " " + query);
             }
+        }
+
+        @Override
+        public Address address() {
+            return new Address(load.address().connection(), new Relation(null, schema, lease.stagingName()));
         }
 
         @Override

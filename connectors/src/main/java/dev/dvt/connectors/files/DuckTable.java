@@ -114,6 +114,31 @@ public final class DuckTable implements SourceTable {
         }
     }
 
+    /** The filter over columns that have their own names. */
+    public String condition(Filter filter, String prefix) {
+        return new FilterSql(
+                        Naming.DUCKDB,
+                        name -> rule(
+                                columns.get(position(columns, name)).column().type()))
+                .condition(filter, prefix);
+    }
+
+    /** The table as it stands now, with only these columns, unless one of them has changed. */
+    public Snapshot open(List<String> names, Step step) {
+        Snapshot snapshot = opener.apply(step);
+        try {
+            return new Snapshot(
+                    names.stream()
+                            .map(name -> snapshot.columns().get(unchangedPosition(snapshot, name)))
+                            .toList(),
+                    snapshot.from(),
+                    snapshot.release());
+        } catch (RuntimeException failure) {
+            snapshot.release().run();
+            throw failure;
+        }
+    }
+
     private int unchangedPosition(Snapshot snapshot, String name) {
         int position = position(snapshot.columns(), name);
         DuckColumn now = snapshot.columns().get(position);

@@ -17,6 +17,7 @@ import dev.dvt.federation.sql.Value;
 import dev.dvt.federation.types.DataType;
 import dev.dvt.federation.types.Kind;
 import java.util.Optional;
+import java.util.UUID;
 
 /**
  * What MySQL and MariaDB compute just as DuckDB does. Integers are signed BIGINTs, or decimals where that is too small;
@@ -58,9 +59,10 @@ record MySqlDialect(String collation, boolean windows, boolean setDifference, in
             .cast(MOMENT, MOMENT, "CAST($1 AS $type)")
             .on("//", "($1 DIV " + DIVISOR + ")", SIGNED, SIGNED)
             .on("%", "($1 MOD $2)", SIGNED, Operand.number(divisor -> divisor > 0))
-            .on("+, -, *", "($1 $0 $2)", DOUBLE, DOUBLE)
-            .on("/", "($1 / " + DIVISOR + ")", DOUBLE, DOUBLE)
-            .on("-", "(- $1)", DOUBLE)
+            .on("+, -", "($1 $0 $2)", DOUBLE, DOUBLE)
+            .on("*", notMinusZero("($1 * $2)", "($1 < 0) <> ($2 < 0)"), DOUBLE, DOUBLE)
+            .on("/", notMinusZero("($1 / " + DIVISOR + ")", "($1 < 0) <> ($2 < 0)"), DOUBLE, DOUBLE)
+            .on("-", notMinusZero("(- $1)", "1"), DOUBLE)
             .on("abs", "ABS($1)", DOUBLE)
             .on("floor, ceil, ceiling", "CAST($0($1) AS DECIMAL(65, 0))", DECIMAL)
             .on("round", "CAST($1 AS DECIMAL(65, 0))", DECIMAL)
@@ -72,7 +74,8 @@ record MySqlDialect(String collation, boolean windows, boolean setDifference, in
             .on("substring, substr", "SUBSTRING($1, $2)", TEXT, POSITION)
             .on("substring, substr", "SUBSTRING($1, $2, $3)", TEXT, POSITION, COUNT)
             .on("left, right", "$0($1, $2)", TEXT, COUNT)
-            .on("replace", "REPLACE($1, $2, $3)", TEXT, TEXT, TEXT)
+            // MariaDB overlooks a NULL replacement where there is nothing to replace.
+            .on("replace", "CONCAT(REPLACE($1, $2, $3), LEFT($3, 0))", TEXT, TEXT, TEXT)
             .on("year, quarter, month, day", "CAST($0($1) AS SIGNED)", MOMENT)
             .on("hour, minute", "CAST($0($1) AS SIGNED)", CLOCKED)
             .on("date_trunc, datetrunc", truncated("%Y-01-01"), Operand.constant("year"), MOMENT)
@@ -103,6 +106,11 @@ record MySqlDialect(String collation, boolean windows, boolean setDifference, in
     /** Zero, or an overflow. */
     private static String failsIf(String condition) {
         return "(9223372036854775807 + (" + condition + ") = 0)";
+    }
+
+    /** MariaDB drops the sign of zero. */
+    private static String notMinusZero(String result, String negative) {
+        return "(" + result + " * (1 + " + failsIf(result + " = 0 AND " + negative) + "))";
     }
 
     private static String truncated(String format) {
@@ -171,6 +179,9 @@ record MySqlDialect(String collation, boolean windows, boolean setDifference, in
 
     @Override
     public Optional<String> literal(String text, DataType type) {
+        if (type.kind() != Kind.TEXT && text.equals("-0.0")) {
+            return Optional.empty();
+        }
         return Optional.of(
                 switch (type.kind()) {
                     case BOOLEAN -> text.equals("true") ? "1" : "0";

@@ -13,7 +13,6 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.slf4j.LoggerFactory;
 
 /** Runs queries on one server, over any of its schemas. */
 record MySqlQueries(Server server, MySqlDialect dialect) implements SqlEngine {
@@ -39,10 +38,13 @@ record MySqlQueries(Server server, MySqlDialect dialect) implements SqlEngine {
     public boolean runsWell(Query query, Step step) {
         List<Access> plan;
         try {
-            plan = server.call("plan a query", step, session -> session.query("EXPLAIN " + query.sql(), Access::of));
+            plan = server.call(
+                    "plan a query",
+                    step,
+                    session -> session.query("EXPLAIN FORMAT=TRADITIONAL " + query.sql(), Access::of));
         } catch (DvtException failure) {
             step.throwIfCancelled();
-            LoggerFactory.getLogger(MySqlQueries.class).debug("The server has no plan for a query", failure);
+            step.survive("The server has no plan for a query", failure);
             return false;
         }
         double largest = plan.stream()

@@ -118,7 +118,7 @@ final class MySqlRows implements Rows, Rows.Slice {
 
     private void end(BatchReader exhausted) throws SQLException {
         if (source != Source.SCAN && exhausted.warned()) {
-            throw new SQLException("The server warns that it has changed a value");
+            throw new SQLException("The server warns that it has changed a value", "01000");
         }
         reader = null;
         if (statements.isEmpty()) {

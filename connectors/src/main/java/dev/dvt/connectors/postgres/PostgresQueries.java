@@ -8,7 +8,6 @@ import dev.dvt.federation.sql.Query;
 import dev.dvt.federation.sql.SqlEngine;
 import dev.dvt.federation.store.Json;
 import java.sql.SQLException;
-import org.slf4j.LoggerFactory;
 
 /** Runs queries in one database. */
 record PostgresQueries(Databases databases, String database, PostgresDialect dialect) implements SqlEngine {
@@ -28,7 +27,7 @@ record PostgresQueries(Databases databases, String database, PostgresDialect dia
                     <= SMALL_COST + COST_PER_ROW * Math.max(scanned, (double) query.tableRows());
         } catch (SQLException failure) {
             step.throwIfCancelled();
-            LoggerFactory.getLogger(PostgresQueries.class).debug("The server has no plan for a query", failure);
+            step.survive("The server has no plan for a query", failure);
             return false;
         }
     }

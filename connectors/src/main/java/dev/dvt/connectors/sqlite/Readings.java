@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.BitVector;
@@ -60,6 +61,13 @@ final class Readings {
                     return cell.isBlob() || cell.isText();
                 }));
         return candidates;
+    }
+
+    /** For a query's result, whose values are all of the type. */
+    static Reading computed(DataType type) {
+        return type.kind() == Kind.BIGINT
+                ? integer(Kind.BIGINT, Long.MIN_VALUE, Long.MAX_VALUE)
+                : declared(type, true).getFirst();
     }
 
     private static List<Reading> declared(DataType type, boolean utf8) {

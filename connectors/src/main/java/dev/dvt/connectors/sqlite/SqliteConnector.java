@@ -48,7 +48,7 @@ record SqliteConnector(SchemaFiles files, SurveyCache surveys) implements Connec
                     "check the output's path; a source in the output's own file needs schema: "
                             + files.defaultSchema());
         }
-        return SqliteTable.describe(address, file, surveys, step);
+        return SqliteTable.describe(address, new SqliteQueries(files, file), surveys, step);
     }
 
     @Override

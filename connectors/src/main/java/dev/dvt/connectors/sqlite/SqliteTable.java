@@ -3,6 +3,7 @@ package dev.dvt.connectors.sqlite;
 import static java.util.stream.Collectors.joining;
 
 import dev.dvt.connectors.sql.FilterSql;
+import dev.dvt.connectors.sql.Sample;
 import dev.dvt.federation.connector.Fidelity;
 import dev.dvt.federation.connector.Filter;
 import dev.dvt.federation.connector.Landed;
@@ -13,6 +14,9 @@ import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Address;
+import dev.dvt.federation.sql.SqlEngine;
+import dev.dvt.federation.sql.SqlTable;
+import dev.dvt.federation.sql.Value;
 import dev.dvt.federation.types.Column;
 import dev.dvt.federation.types.DataType;
 import java.nio.file.Path;
@@ -21,10 +25,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A table or view, typed by what it held when it was described. */
-final class SqliteTable implements SourceTable {
+final class SqliteTable implements SourceTable, SqlTable {
     /**
      * A column with the reading that its values allowed.
      *
@@ -32,21 +38,29 @@ final class SqliteTable implements SourceTable {
      */
     record Typed(Column column, Reading reading, Optional<String> remark) {}
 
+    /** @param rows empty for a view, which would have to be run once more */
+    record Contents(Map<String, Typed> columns, OptionalLong rows) {}
+
     private final Address address;
+    private final SqliteQueries engine;
+    private final OptionalLong rows;
     private final Path file;
     private final String quotedName;
     private final Map<String, Typed> columns;
     private final FilterSql filters =
             new FilterSql(Session.NAMING, name -> typed(name).reading().rule());
 
-    private SqliteTable(Address address, Path file, String quotedName, Map<String, Typed> columns) {
+    private SqliteTable(Address address, SqliteQueries engine, String quotedName, Contents contents) {
         this.address = address;
-        this.file = file;
+        this.engine = engine;
+        file = engine.file();
         this.quotedName = quotedName;
-        this.columns = columns;
+        columns = contents.columns();
+        rows = contents.rows();
     }
 
-    static SqliteTable describe(Address address, Path file, SurveyCache surveys, Step step) {
+    static SqliteTable describe(Address address, SqliteQueries engine, SurveyCache surveys, Step step) {
+        Path file = engine.file();
         String stamp = SurveyCache.stamp(file);
         try (Session session = Session.forReading(file, step)) {
             Catalog catalog = new Catalog(session);
@@ -56,15 +70,15 @@ final class SqliteTable implements SourceTable {
                             "Cannot read " + address + ", there is no such table or view in: " + file,
                             "check the source's name, identifier and schema"));
             List<Landed.Declared> declared = catalog.columns(entry.name());
-            Map<String, Typed> columns = surveys.columns(
+            Contents contents = surveys.contents(
                     address, List.of(stamp, entry, declared), () -> survey(session, address, entry, declared));
-            return new SqliteTable(address, file, entry.quoted(), columns);
+            return new SqliteTable(address, engine, entry.quoted(), contents);
         } catch (SQLException failure) {
             throw SqliteErrors.classify("read " + address, file, failure, step);
         }
     }
 
-    private static Map<String, Typed> survey(
+    private static Contents survey(
             Session session, Address address, Catalog.Entry entry, List<Landed.Declared> declared) throws SQLException {
         boolean utf8 = session.storesUtf8();
         List<Survey.Subject> subjects = declared.stream()
@@ -75,7 +89,12 @@ final class SqliteTable implements SourceTable {
         for (int index = 0; index < declared.size(); index++) {
             columns.put(declared.get(index).name(), settle(address, declared.get(index), subjects.get(index)));
         }
-        return columns;
+        return new Contents(
+                columns,
+                entry.type().equals("table")
+                        ? OptionalLong.of(session.query("SELECT count(*) FROM " + entry.quoted(), row -> row.getLong(1))
+                                .getFirst())
+                        : OptionalLong.empty());
     }
 
     private static Typed settle(Address address, Landed.Declared declared, Survey.Subject subject) {
@@ -136,16 +155,100 @@ final class SqliteTable implements SourceTable {
         }));
     }
 
-    /** A filter could drop a new value of another type before the reader sees that it does not fit. */
+    @Override
+    public Optional<SqlTable> sql() {
+        return Optional.of(this);
+    }
+
+    @Override
+    public SqlEngine engine() {
+        return engine;
+    }
+
+    @Override
+    public String from() {
+        return quotedName;
+    }
+
+    @Override
+    public Optional<Value> column(String name, String prefix) {
+        return Optional.of(typed(name).reading())
+                .filter(Reading::isOrdered)
+                .flatMap(reading ->
+                        SqliteDialect.column(prefix + Session.NAMING.quote(name), reading.type(), rows.isPresent()));
+    }
+
+    @Override
+    public String condition(Filter filter, String prefix) {
+        return filters.condition(filter, prefix);
+    }
+
+    @Override
+    public OptionalLong rows() {
+        return rows;
+    }
+
+    @Override
+    public OptionalLong distinct(String column, Step step) {
+        if (rows.isEmpty()) {
+            return rows;
+        }
+        try (Session session = Session.forReading(file, step)) {
+            return OptionalLong.of(session.query(Sample.query(Session.NAMING.quote(column), quotedName), Sample::of)
+                    .getFirst()
+                    .distinctAmong(rows.getAsLong()));
+        } catch (SQLException failure) {
+            throw SqliteErrors.classify("read " + address, file, failure, step);
+        }
+    }
+
+    Address address() {
+        return address;
+    }
+
+    void remarkOn(String query, Step step) {
+        usedIn(query).forEach(name -> typed(name).remark().ifPresent(step::note));
+    }
+
+    void requireStillFit(Session session, String query) throws SQLException {
+        requireStillFit(session, usedIn(query));
+    }
+
+    private List<String> usedIn(String query) {
+        return Pattern.compile(Pattern.quote(quotedName) + " (\\w+)")
+                .matcher(query)
+                .results()
+                .flatMap(alias -> usedIn(query, alias.group(1) + "."))
+                .distinct()
+                .toList();
+    }
+
+    /** The columns whose values the SQL depends on, beyond whether they are NULL. */
+    private Stream<String> usedIn(String sql, String prefix) {
+        return columns.keySet().stream()
+                .filter(name -> Pattern.compile(
+                                Pattern.quote(prefix + Session.NAMING.quote(name)) + "(?! IS (NOT )?NULL)")
+                        .matcher(sql)
+                        .find());
+    }
+
+    /** A filter or a computation could hide a new value of another type before the reader sees that it does not fit. */
     private void requireStillFit(Session session, List<String> names) throws SQLException {
-        for (String name : names) {
-            Reading reading = typed(name).reading();
-            if (!Survey.fits(session, quotedName, name, reading)) {
-                throw changed(
-                        address,
-                        name,
-                        "it now holds values that are no " + reading.type().sql());
-            }
+        List<Survey.Subject> subjects = names.stream()
+                .map(name -> new Survey.Subject(name, List.of(typed(name).reading())))
+                .toList();
+        Optional<String> misfit = names.stream()
+                .filter(name -> !typed(name).reading().isOrdered())
+                .findFirst();
+        if (misfit.isEmpty()) {
+            misfit = Survey.misfit(session, quotedName, subjects);
+        }
+        if (misfit.isPresent()) {
+            throw changed(
+                    address,
+                    misfit.get(),
+                    "it now holds values that are no "
+                            + typed(misfit.get()).reading().type().sql());
         }
     }
 
@@ -156,11 +259,11 @@ final class SqliteTable implements SourceTable {
                 "run the model again");
     }
 
-    private static Stream<String> compared(Filter filter) {
+    private Stream<String> compared(Filter filter) {
         return switch (filter) {
-            case Filter.All all -> all.parts().stream().flatMap(SqliteTable::compared);
-            case Filter.Any any -> any.parts().stream().flatMap(SqliteTable::compared);
-            case Filter.Sql _ -> Stream.empty();
+            case Filter.All all -> all.parts().stream().flatMap(this::compared);
+            case Filter.Any any -> any.parts().stream().flatMap(this::compared);
+            case Filter.Sql sql -> usedIn(sql.condition(), "");
             case Filter.Term term -> term.operator().isNullTest() ? Stream.empty() : Stream.of(term.column());
         };
     }

@@ -52,7 +52,10 @@ final class Stage implements Target.Staged {
             Session session = Session.forWriting(file, step);
             try {
                 session.execute(createSql(TABLE, load));
-                return new Stage(files, load, session, Inserter.insertAll(session, load, rows));
+                long count = rows instanceof SqliteQueries.Result result && result.isFrom(file)
+                        ? result.insertInto(session, TABLE)
+                        : Inserter.insertAll(session, load, rows);
+                return new Stage(files, load, session, count);
             } catch (Throwable failure) {
                 session.close();
                 throw failure;

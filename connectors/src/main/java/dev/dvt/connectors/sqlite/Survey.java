@@ -68,7 +68,18 @@ final class Survey {
     }
 
     static boolean fits(Session session, String quotedTable, String column, Reading reading) throws SQLException {
-        return !findsMisfit(session, quotedTable, List.of(new Subject(column, List.of(reading))));
+        return misfit(session, quotedTable, List.of(new Subject(column, List.of(reading))))
+                .isEmpty();
+    }
+
+    /** A column that holds a value which its first candidate does not fit, in one pass. */
+    static Optional<String> misfit(Session session, String quotedTable, List<Subject> subjects) throws SQLException {
+        return !subjects.isEmpty() && findsMisfit(session, quotedTable, subjects)
+                ? subjects.stream()
+                        .filter(subject -> subject.current > 0)
+                        .map(subject -> subject.name)
+                        .findFirst()
+                : Optional.empty();
     }
 
     /** Scans until a row does not fit, and moves the columns at fault on. */

@@ -18,10 +18,10 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 final class SurveyCache {
     interface Surveyor {
-        Map<String, SqliteTable.Typed> survey() throws SQLException;
+        SqliteTable.Contents survey() throws SQLException;
     }
 
-    private record Known(List<?> state, Map<String, SqliteTable.Typed> columns) {}
+    private record Known(List<?> state, SqliteTable.Contents contents) {}
 
     private final Map<Address, Known> known = new ConcurrentHashMap<>();
 
@@ -42,12 +42,12 @@ final class SurveyCache {
         }
     }
 
-    Map<String, SqliteTable.Typed> columns(Address address, List<?> state, Surveyor surveyor) throws SQLException {
+    SqliteTable.Contents contents(Address address, List<?> state, Surveyor surveyor) throws SQLException {
         Known last = known.get(address);
         if (last == null || !last.state().equals(state)) {
             last = new Known(state, surveyor.survey());
             known.put(address, last);
         }
-        return last.columns();
+        return last.contents();
     }
 }

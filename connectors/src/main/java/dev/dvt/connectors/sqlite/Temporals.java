@@ -34,7 +34,7 @@ final class Temporals {
         return readings;
     }
 
-    private static Optional<String> literal(Kind kind, String value) {
+    static Optional<String> literal(Kind kind, String value) {
         return Readings.textLiteral(IsoText.format(
                 kind, IsoText.parse(DataType.of(kind), value.getBytes(UTF_8)).orElseThrow()));
     }

@@ -72,11 +72,17 @@ record Construct(Role role, Sort sort, String template) {
                                 : filler.apply(hole.group(1))));
     }
 
-    /** One query that uses all of these, which are scalar. */
-    static String example(List<Construct> scalars) {
-        return IntStream.range(0, scalars.size())
-                .mapToObj(index -> scalars.get(index).plainest() + " as v" + index)
-                .collect(joining(", ", "select ", " from <a> a"));
+    /** Whether it is a column's value, so that one query can show many of its role. */
+    boolean isColumn() {
+        return role == Role.SCALAR || role == Role.WINDOW || role == Role.AGGREGATE;
+    }
+
+    /** One query that uses all of these, which are columns of one role. */
+    static String example(List<Construct> columns) {
+        String rest = columns.getFirst().role() == Role.AGGREGATE ? " group by a.k" : "";
+        return IntStream.range(0, columns.size())
+                .mapToObj(index -> columns.get(index).plainest() + " as v" + index)
+                .collect(joining(", ", "select a.k, ", " from <a> a" + rest));
     }
 
     /** Over ordinary columns, and with the first of each list of choices. */
@@ -105,8 +111,7 @@ record Construct(Role role, Sort sort, String template) {
     String example() {
         String sql = plainest();
         return switch (role) {
-            case SCALAR, WINDOW -> "select a.id, " + sql + " as v from <a> a";
-            case AGGREGATE -> "select a.k, " + sql + " as v from <a> a group by a.k";
+            case SCALAR, WINDOW, AGGREGATE -> example(List.of(this));
             case SUBQUERY ->
                 sort == Sort.BOOLEAN
                         ? "select a.id from <a> a where " + sql

@@ -7,6 +7,8 @@ import dev.dvt.connectors.postgres.PostgresDifferentialTest;
 import dev.dvt.connectors.testing.TestingDatabase;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.names.Address;
+import dev.dvt.federation.planner.Plan;
+import dev.dvt.federation.planner.Thresholds;
 import dev.dvt.federation.types.Column;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,6 +39,9 @@ public abstract class DifferentialContract {
     private static final int QUERIES = Integer.getInteger("soak.queries", 100);
     private static final long SEED = Long.getLong("soak.seed", 1);
     private static final int MOST_FAULTS = Integer.getInteger("soak.mostFaults", 10);
+
+    private static final String ONE_ENGINE = "on one engine";
+    private static final String WHOLE = "pushed whole";
 
     private enum Layout {
         ELSEWHERE,
@@ -72,7 +77,7 @@ public abstract class DifferentialContract {
 
     @BeforeAll
     void createTables(@TempDir Path folder) {
-        lab = new Laboratory(folder);
+        lab = new Laboratory(folder, Thresholds.EAGER);
         result = Laboratory.address(fill(this, folder, own), "result");
         fill(partner(), folder, partners);
     }
@@ -125,13 +130,13 @@ public abstract class DifferentialContract {
     @Test
     void pushesWhatIsDeclaredAndNothingElse() throws IOException {
         List<String> declared = declaredLocal();
-        List<Construct> scalars = Construct.ALL.stream()
-                .filter(construct ->
-                        construct.role() == Construct.Role.SCALAR && !declared.contains(construct.template()))
-                .toList();
         // Most are asked about together, which is quicker.
-        Set<Construct> pushed = scalars.stream()
-                .gather(Gatherers.windowFixed(20))
+        Set<Construct> pushed = Construct.ALL.stream()
+                .filter(construct -> construct.isColumn() && !declared.contains(construct.template()))
+                .collect(Collectors.groupingBy(Construct::role))
+                .values()
+                .stream()
+                .flatMap(alike -> alike.stream().gather(Gatherers.windowFixed(40)))
                 .filter(batch -> isPushed(Construct.example(batch)))
                 .flatMap(List::stream)
                 .collect(Collectors.toSet());
@@ -196,7 +201,7 @@ public abstract class DifferentialContract {
                 if (verdict == Trial.Verdict.INVALID) {
                     continue;
                 }
-                tally.merge(layout + (trial.outcome().direct ? " direct" : " standard"), 1, Integer::sum);
+                paths(layout, trial.outcome()).forEach(path -> tally.merge(path, 1, Integer::sum));
             } catch (AssertionError | RuntimeException fault) {
                 faults.add("Query " + number + " of seed " + SEED + ": "
                         + (fault instanceof AssertionError ? fault.getMessage() : fault + " in " + query.sql()));
@@ -206,5 +211,25 @@ public abstract class DifferentialContract {
         }
         System.out.println(getClass().getSimpleName() + ", " + judged + " queries: " + tally);
         assertThat(faults).isEmpty();
+        assertThat(tally.get(WHOLE))
+                .as("of those on one engine, the queries pushed whole")
+                .isGreaterThan(tally.get(ONE_ENGINE) / 2);
+    }
+
+    private static List<String> paths(Layout layout, Laboratory.Outcome outcome) {
+        List<String> paths = new ArrayList<>(List.of(layout == Layout.TWO_ENGINES ? "on two engines" : ONE_ENGINE));
+        Plan plan = outcome.plan();
+        if (!outcome.step().survived().isEmpty()) {
+            paths.add(outcome.failure() == null ? "fell back and landed" : "fell back and failed");
+        }
+        if (plan != null && plan.direct() != null && layout != Layout.TWO_ENGINES) {
+            paths.addAll(plan.direct().inPlace() ? List.of(WHOLE, "landed in place") : List.of(WHOLE));
+        } else if (plan != null && !plan.subqueries().isEmpty()) {
+            paths.add("pushed subqueries");
+        }
+        if (plan != null && plan.reads().stream().anyMatch(read -> !read.keys().isEmpty())) {
+            paths.add("sent join keys");
+        }
+        return paths;
     }
 }

@@ -7,12 +7,17 @@ import dev.dvt.connectors.OpenConnections;
 import dev.dvt.connectors.testing.TestingDatabase;
 import dev.dvt.federation.connector.Connections;
 import dev.dvt.federation.connector.Connector;
+import dev.dvt.federation.connector.Load;
 import dev.dvt.federation.connector.Output;
+import dev.dvt.federation.connector.Rows;
 import dev.dvt.federation.connector.Scan;
 import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.duck.Duck;
+import dev.dvt.federation.duck.DuckRows;
 import dev.dvt.federation.duck.DuckSession;
 import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.model.Model;
 import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Naming;
@@ -22,6 +27,7 @@ import dev.dvt.federation.pipeline.ModelPipeline;
 import dev.dvt.federation.pipeline.Workbench;
 import dev.dvt.federation.planner.Plan;
 import dev.dvt.federation.planner.Planner;
+import dev.dvt.federation.planner.Thresholds;
 import dev.dvt.federation.store.FolderStore;
 import dev.dvt.federation.store.Store;
 import dev.dvt.federation.types.Column;
@@ -42,13 +48,13 @@ final class Laboratory implements Connections, AutoCloseable {
     /** What a query gave: its columns, and its rows as text, sorted. */
     record Table(List<Column> columns, List<String> rows) {}
 
-    /** What became of one model. It has a failure, or else it has landed. */
-    static final class Outcome {
-        Plan plan;
-        boolean direct;
-        DvtException failure;
-        final Step step = new Step();
-    }
+    /**
+     * What became of one model.
+     *
+     * @param plan the first that it had; null if it failed before
+     * @param failure null if it has landed
+     */
+    record Outcome(Plan plan, DvtException failure, Step step) {}
 
     static final Address ELSEWHERE = new Address(Sink.NAME, new Relation(null, null, Sink.TABLE));
 
@@ -65,9 +71,9 @@ final class Laboratory implements Connections, AutoCloseable {
     private final Map<Address, List<Column>> sourceColumns = new HashMap<>();
     private int runs;
 
-    Laboratory(Path folder) {
+    Laboratory(Path folder, Thresholds thresholds) {
         duck = new Duck(folder.resolve("spill"), null);
-        planner = new Planner(folder.resolve("spill"));
+        planner = new Planner(folder.resolve("spill"), thresholds);
         store = new FolderStore(folder.resolve("store"));
         sink = new Sink(duck);
         connections = new OpenConnections(name -> databases.get(name).output(), duck);
@@ -88,7 +94,7 @@ final class Laboratory implements Connections, AutoCloseable {
 
     /** Lands the rows of a DuckDB query through the connector. */
     void land(Address address, String query) {
-        DvtException failure = build(query, Map.of(), address).failure;
+        DvtException failure = build(query, Map.of(), address).failure();
         if (failure != null) {
             throw failure;
         }
@@ -143,7 +149,23 @@ final class Laboratory implements Connections, AutoCloseable {
                 _ -> connector(address.connection()).table(address, new Step()).columns());
     }
 
-    String overCopies(String sql, Map<String, Address> tables) {
+    /** Whether the target refuses a value of DuckDB's own answer. */
+    boolean refuses(Address address, String sql, Map<String, Address> tables, List<Column> columns) {
+        Target target = connector(address.connection()).target();
+        Load load = new Load(address, target.landings(address, columns), "refused", 0, List.of());
+        List<Column> delivered = load.landings().stream()
+                .map(landing -> new Column(landing.name(), landing.delivered()))
+                .toList();
+        Step step = new Step();
+        try (Rows rows = new DuckRows(duck, "ask DuckDB", overCopies(sql, tables), delivered, step, () -> {});
+                Target.Staged _ = target.stage(load, rows, step)) {
+            return false;
+        } catch (DvtException refusal) {
+            return refusal.code() == ErrorCode.UNLANDABLE_VALUE;
+        }
+    }
+
+    private String overCopies(String sql, Map<String, Address> tables) {
         return TABLE.matcher(sql).replaceAll(table -> copies.get(tables.get(table.group(1))));
     }
 
@@ -186,7 +208,7 @@ final class Laboratory implements Connections, AutoCloseable {
     Plan plan(String sql, Map<String, Address> tables, Address target) {
         Workbench bench = bench();
         try {
-            return begin(bench, sql, tables, target).decompose(new Step());
+            return begin(bench, sql, tables, target, 0).decompose(new Step());
         } finally {
             store.delete(bench.key());
         }
@@ -195,30 +217,40 @@ final class Laboratory implements Connections, AutoCloseable {
     /** Takes the steps in the workflow's order. */
     Outcome build(String sql, Map<String, Address> tables, Address target) {
         Workbench bench = bench();
-        ModelPipeline pipeline = begin(bench, sql, tables, target);
-        Outcome outcome = new Outcome();
-        Step step = outcome.step;
+        Step step = new Step();
+        Plan first = null;
         try {
-            outcome.plan = pipeline.decompose(step);
-            outcome.direct =
-                    outcome.plan.direct() != null && pipeline.transfer(step).isPresent();
-            if (!outcome.direct) {
-                IntStream.range(0, outcome.plan.reads().size()).forEach(input -> pipeline.extract(input, step));
-                pipeline.ingest(step);
-                pipeline.compute(step);
-                pipeline.load(step);
+            for (int round = 0; ; round++) {
+                ModelPipeline pipeline = begin(bench, sql, tables, target, round);
+                try {
+                    Plan plan = pipeline.decompose(step);
+                    first = round == 0 ? plan : first;
+                    follow(plan, pipeline, step);
+                    return new Outcome(first, null, step);
+                } catch (DvtException failure) {
+                    if (failure.code() != ErrorCode.PUSHDOWN_FAILED || round > 0) {
+                        return new Outcome(first, failure, step);
+                    }
+                } finally {
+                    pipeline.release();
+                }
             }
-            pipeline.verify(step);
-        } catch (DvtException failure) {
-            outcome.failure = failure;
         } finally {
-            pipeline.release();
             store.delete(bench.key());
         }
-        return outcome;
     }
 
-    private ModelPipeline begin(Workbench bench, String sql, Map<String, Address> tables, Address target) {
+    private static void follow(Plan plan, ModelPipeline pipeline, Step step) {
+        if (plan.direct() == null || pipeline.transfer(step).isEmpty()) {
+            IntStream.range(0, plan.reads().size()).forEach(input -> pipeline.extract(input, step));
+            pipeline.ingest(step);
+            pipeline.compute(step);
+            pipeline.load(step);
+        }
+        pipeline.verify(step);
+    }
+
+    private ModelPipeline begin(Workbench bench, String sql, Map<String, Address> tables, Address target, int round) {
         List<Model.Input> inputs = TABLE.matcher(sql)
                 .results()
                 .map(table -> table.group(1))
@@ -226,7 +258,7 @@ final class Laboratory implements Connections, AutoCloseable {
                 .map(name -> new Model.Input("tables." + name, "tables", name, tables.get(name)))
                 .toList();
         String bound = TABLE.matcher(sql).replaceAll(Naming.DUCKDB.qualify(Model.INPUT_CATALOG, "tables", "$1"));
-        ModelPipeline.Turn turn = new ModelPipeline.Turn("result", 1, 0);
+        ModelPipeline.Turn turn = new ModelPipeline.Turn("result", 1, round);
         ModelPipeline.begin(
                 bench,
                 turn,

@@ -92,7 +92,7 @@ final class QueryGenerator {
                 .mapToObj(position -> new Value(String.valueOf(position), Sort.WHOLE))
                 .toList();
         return new Select(
-                select.sql() + " order by " + order(positions) + " limit " + pick(List.of(0, 1, 3, 5, 12))
+                select.sql() + " order by " + order(positions) + " limit " + pick(List.of(1, 3, 5, 12, 30))
                         + (clause("offset", 30) ? " offset 2" : ""),
                 select.columns().stream().map(Value::picked).toList());
     }

@@ -1,5 +1,6 @@
 package dev.dvt.connectors.differential;
 
+import java.util.UUID;
 import dev.dvt.federation.types.Kind;
 import java.util.List;
 import java.util.Locale;
@@ -9,7 +10,7 @@ enum Sort {
     WHOLE("1", "k", "small", "2", "0", "1", "3", "-1", "7", "100", "32767", "-2147483648", "9007199254740993"),
     DECIMAL("1", "price", "rate", "1.50", "0.5", "-2.5", "0.005", "0.0", "99.99", "2.0"),
     DOUBLE("1", "share", "share", "0.5e0", "0.1e0", "2e0", "-2.5e0", "0e0", "1e308", "'nan'::double"),
-    TEXT("x", "label", "loose", "'a'", "'A'", "'a '", "''", "'é'", "'b'", "'ss'", "'it''s'", "'a\\b'", "'😀'", "'?'"),
+    TEXT("x", "label", "code", "'a'", "'A'", "'a '", "''", "'é'", "'b'", "'ss'", "'it''s'", "'a\\b'", "'😀'", "'?'"),
     DATE(
             "2000-01-01",
             "day",

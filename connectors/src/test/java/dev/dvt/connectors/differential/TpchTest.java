@@ -7,6 +7,7 @@ import dev.dvt.connectors.postgres.TestingPostgres;
 import dev.dvt.connectors.testing.TestingDatabase;
 import dev.dvt.federation.duck.Duck;
 import dev.dvt.federation.names.Address;
+import dev.dvt.federation.planner.Thresholds;
 import io.trino.tpch.CustomerGenerator;
 import io.trino.tpch.Distributions;
 import io.trino.tpch.LineItemGenerator;
@@ -56,7 +57,7 @@ class TpchTest {
 
     @BeforeAll
     void load(@TempDir Path folder) throws IOException {
-        lab = new Laboratory(folder);
+        lab = new Laboratory(folder, new Thresholds(1000, Thresholds.USUAL.keyShare(), Thresholds.USUAL.groupShare()));
         TestingDatabase first = lab.add(TestingPostgres.createDatabase(folder));
         TestingDatabase second = lab.add(TestingMariaDb.createDatabase(folder));
         result = Laboratory.address(first, "result");

@@ -1,5 +1,6 @@
 package dev.dvt.connectors.differential;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.dvt.federation.connector.Landed;
@@ -9,11 +10,14 @@ import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Address;
+import dev.dvt.federation.planner.Plan;
 import dev.dvt.federation.types.Column;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** One query, built as a model and held against DuckDB's answer over the whole tables. */
 final class Trial {
@@ -28,6 +32,10 @@ final class Trial {
         /** DuckDB rejects the SQL itself. */
         INVALID
     }
+
+    private static final Set<ErrorCode> DATA_ERRORS = Set.of(ErrorCode.QUERY_FAILED, ErrorCode.UNLANDABLE_VALUE);
+
+    private static final Pattern UNCLASSED = Pattern.compile("\\(integer overflow\\)|cannot convert (infinity|NaN)");
 
     private final Laboratory lab;
     private final Query query;
@@ -55,7 +63,7 @@ final class Trial {
             return failure.code() == ErrorCode.INVALID_SQL ? Verdict.INVALID : afterFailureOfDuckDb(failure);
         }
         build();
-        if (outcome.failure != null) {
+        if (outcome.failure() != null) {
             return afterFailureOfModel(expected);
         }
         requireLanded(expected);
@@ -64,13 +72,37 @@ final class Trial {
 
     private void build() {
         outcome = lab.build(query.sql(), tables, target);
+        for (Exception failure : outcome.step().survived()) {
+            require(isCausedByData(failure), "the engine rejected its SQL: " + failure.getMessage());
+        }
+    }
+
+    /** SQL's class 22 is for a value that an operation cannot take, and 01 for one that it has changed. */
+    private static boolean isCausedByData(Throwable failure) {
+        return switch (failure) {
+            case null -> false;
+            case DvtException coded when DATA_ERRORS.contains(coded.code()) -> true;
+            case SQLException refusal
+            when String.valueOf(refusal.getSQLState()).matches("(22|01).*")
+                    || UNCLASSED.matcher(refusal.getMessage()).find() -> true;
+            default -> isCausedByData(failure.getCause());
+        };
+    }
+
+    private String pushedSql() {
+        Plan plan = outcome.plan();
+        return plan == null
+                ? ""
+                : plan.subqueries().stream()
+                        .map(subquery -> "\n  pushed: " + subquery.sql())
+                        .collect(joining());
     }
 
     private Verdict afterFailureOfDuckDb(DvtException failure) {
         build();
-        if (outcome.failure != null) {
+        if (outcome.failure() != null) {
             require(
-                    Set.of(ErrorCode.QUERY_FAILED, ErrorCode.UNLANDABLE_VALUE).contains(outcome.failure.code()),
+                    DATA_ERRORS.contains(outcome.failure().code()),
                     "both fail, but DuckDB with: " + failure.getMessage());
             return Verdict.BOTH_FAIL;
         }
@@ -86,12 +118,10 @@ final class Trial {
     }
 
     private Verdict afterFailureOfModel(Laboratory.Table expected) {
-        DvtException failure = outcome.failure;
-        if (!target.equals(Laboratory.ELSEWHERE)) {
-            DvtException refusal = lab.build(lab.overCopies(query.sql(), tables), Map.of(), target).failure;
-            if (refusal != null && refusal.code() == failure.code() && refusal.code() == ErrorCode.UNLANDABLE_VALUE) {
-                return Verdict.UNLANDABLE;
-            }
+        DvtException failure = outcome.failure();
+        if (failure.code() == ErrorCode.UNLANDABLE_VALUE
+                && lab.refuses(target, query.sql(), tables, expected.columns())) {
+            return Verdict.UNLANDABLE;
         }
         // DuckDB itself may meet a failing value or not, by the order in which it joins and filters.
         require(
@@ -138,8 +168,9 @@ final class Trial {
                         .equals(declaration));
     }
 
+    /** Not every engine stores the sign of zero. */
     private List<String> comparable(List<String> rows) {
-        return query.picksAmongEquals()
+        return query.picksAmongEquals() || !target.equals(Laboratory.ELSEWHERE)
                 ? rows.stream()
                         .map(row -> row.replace("[-0.0]", "[0.0]"))
                         .sorted()
@@ -162,8 +193,10 @@ final class Trial {
     private AssertionError fault(String what) {
         return new AssertionError(
                 what + "\n  query: " + query.sql() + "\n  from " + tables + " into " + target
-                        + (outcome.failure == null ? "" : "\n  failure: " + outcome.failure.getMessage())
-                        + "\n  notes: " + outcome.step.notes(),
-                outcome.failure);
+                        + (outcome.failure() == null
+                                ? ""
+                                : "\n  failure: " + outcome.failure().getMessage())
+                        + "\n  notes: " + outcome.step().notes() + pushedSql(),
+                outcome.failure());
     }
 }

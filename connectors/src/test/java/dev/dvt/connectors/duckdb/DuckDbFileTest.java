@@ -85,7 +85,8 @@ class DuckDbFileTest {
         bench.database().execute("CREATE TABLE stock AS SELECT 1 AS n");
         SourceTable table = bench.table("STOCK");
         assertThat(attached()).isEmpty();
-        try (Rows _ = table.read(scan("n"), new Step())) {
+        try (Rows rows = table.read(scan("n"), new Step());
+                VectorSchemaRoot _ = rows.slices().getFirst().next()) {
             assertThat(attached()).containsExactly("shop|true");
         }
         assertThat(attached()).isEmpty();

@@ -27,6 +27,7 @@ public final class Step {
 
     private final List<Interrupter> interrupters = new CopyOnWriteArrayList<>();
     private final List<String> notes = new CopyOnWriteArrayList<>();
+    private final List<Exception> survived = new CopyOnWriteArrayList<>();
     private final AtomicLong rows = new AtomicLong();
     private final AtomicLong bytes = new AtomicLong();
     private volatile boolean cancelled;
@@ -98,6 +99,16 @@ public final class Step {
     /** Tells the user something that is no failure, such as why a slower way was taken. */
     public void note(String text) {
         notes.add(text);
+    }
+
+    /** Logs a failure that costs only speed, as there is another way. */
+    public void survive(String what, Exception failure) {
+        LOG.info(what, failure);
+        survived.add(failure);
+    }
+
+    public List<Exception> survived() {
+        return List.copyOf(survived);
     }
 
     public List<String> notes() {

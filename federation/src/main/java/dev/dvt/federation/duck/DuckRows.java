@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class DuckRows implements Rows {
     private final Duck duck;
     private final String action;
-    private final String query;
+    private final Supplier<String> query;
     private final List<Column> columns;
     private final Step step;
     private final Deque<AutoCloseable> resources = new ConcurrentLinkedDeque<>();
@@ -41,6 +42,12 @@ public final class DuckRows implements Rows {
      * @param release runs when the rows are closed
      */
     public DuckRows(Duck duck, String action, String query, List<Column> columns, Step step, Runnable release) {
+        this(duck, action, () -> query, columns, step, release);
+    }
+
+    /** @param query is asked whenever the query is about to run, and no earlier */
+    public DuckRows(
+            Duck duck, String action, Supplier<String> query, List<Column> columns, Step step, Runnable release) {
         this.duck = duck;
         this.action = action;
         this.query = query;
@@ -54,7 +61,7 @@ public final class DuckRows implements Rows {
         return IntStream.range(0, columns.size())
                 .mapToObj(index -> "CAST(#" + (index + 1) + " AS "
                         + columns.get(index).type().carrierSql() + ") AS " + Batches.fieldName(index))
-                .collect(joining(", ", "SELECT ", " FROM (" + query + "\n)"));
+                .collect(joining(", ", "SELECT ", " FROM (" + query.get() + "\n)"));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.dvt.federation.pipeline;
 
+import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.Blame;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
@@ -8,7 +9,6 @@ import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.planner.Plan;
 import java.util.Optional;
 import java.util.Set;
-import org.slf4j.LoggerFactory;
 
 /**
  * The way back from a faster path that has failed. A source may fail where DuckDB would not, as on a division by zero or
@@ -39,8 +39,8 @@ record Fallback(Workbench bench, Model model) {
     }
 
     /** Has the model planned plainly for the rest of the run, and gives the failure that starts it again. */
-    DvtException startAgain(DvtException failure) {
-        LoggerFactory.getLogger(Fallback.class).info("The pushed work of {} failed", model.name(), failure);
+    DvtException startAgain(DvtException failure, Step step) {
+        step.survive("The pushed work of " + model.name() + " failed", failure);
         bench.store().put(key(), failure.code().id());
         return new DvtException(
                 ErrorCode.PUSHDOWN_FAILED,

@@ -35,7 +35,6 @@ import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
  * The steps that build one model in one run. Each but ingest leaves a mark in the store and returns at once when it
@@ -161,7 +160,9 @@ public final class ModelPipeline {
             inputs(step).extract(input, step);
         } catch (DvtException failure) {
             Fallback fallback = new Fallback(bench, model());
-            throw Fallback.isPushed(plan(), input) && fallback.helps(failure) ? fallback.startAgain(failure) : failure;
+            throw Fallback.isPushed(plan(), input) && fallback.helps(failure)
+                    ? fallback.startAgain(failure, step)
+                    : failure;
         }
     }
 
@@ -324,9 +325,9 @@ public final class ModelPipeline {
             step.note("taking the standard pipeline, because the direct path failed with "
                     + failure.code().id());
             if (Fallback.isPushed(plan(), direct.input())) {
-                throw fallback.startAgain(failure);
+                throw fallback.startAgain(failure, step);
             }
-            LoggerFactory.getLogger(ModelPipeline.class).info("The direct path of {} failed", model.name(), failure);
+            step.survive("The direct path of " + model.name() + " failed", failure);
             return Optional.empty();
         }
     }

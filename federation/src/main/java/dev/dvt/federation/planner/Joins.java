@@ -131,6 +131,10 @@ final class Joins {
         List<Pair> keys = pairs.stream()
                 .filter(pair -> pair.comparison().matches("COMPARE_(EQUAL|NOT_DISTINCT_FROM)"))
                 .toList();
+        // Not every engine can run one, and none can do so quickly.
+        if (keys.isEmpty() && type.matches("FULL|OUTER")) {
+            throw new Declined("a FULL JOIN with no equality");
+        }
         double matches = estimates.joined(
                 left.rows,
                 right.rows,
