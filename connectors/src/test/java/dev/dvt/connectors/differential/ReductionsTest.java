@@ -1,5 +1,6 @@
 package dev.dvt.connectors.differential;
 
+import dev.dvt.federation.planner.Thresholds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dvt.connectors.mysql.TestingMariaDb;
@@ -43,7 +44,7 @@ class ReductionsTest {
     /** Items are on MariaDB. Orders, customers and tags are on PostgreSQL. */
     @BeforeAll
     void load(@TempDir Path folder) {
-        lab = new Laboratory(folder);
+        lab = new Laboratory(folder, Thresholds.USUAL);
         postgres = lab.add(TestingPostgres.createDatabase(folder));
         TestingDatabase mariaDb = lab.add(TestingMariaDb.createDatabase(folder));
         postgres.execute(
@@ -92,9 +93,9 @@ class ReductionsTest {
     void movesOnlyTheRowsThatMatter(long moved, String sql) {
         Laboratory.Outcome outcome = build(sql, Laboratory.ELSEWHERE);
         // The result is counted as it is computed, and again as it is loaded.
-        assertThat(outcome.step.rows() - 2L * lab.ask(sql, tables).rows().size())
+        assertThat(outcome.step().rows() - 2L * lab.ask(sql, tables).rows().size())
                 .isEqualTo(moved);
-        assertThat(Json.read(Json.write(outcome.plan), Plan.class)).isEqualTo(outcome.plan);
+        assertThat(Json.read(Json.write(outcome.plan()), Plan.class)).isEqualTo(outcome.plan());
     }
 
     @Test
@@ -117,8 +118,8 @@ class ReductionsTest {
         Address target = new Address(
                 source.connection(), new Relation(null, source.relation().schema(), "counted"));
         Laboratory.Outcome outcome = build("SELECT id % 3 AS n, count(*) AS c FROM <" + table + "> GROUP BY 1", target);
-        assertThat(outcome.direct).isTrue();
-        assertThat(outcome.plan.direct().inPlace()).isTrue();
+        assertThat(outcome.step().survived()).isEmpty();
+        assertThat(outcome.plan().direct().inPlace()).isTrue();
     }
 
     @ParameterizedTest
@@ -160,7 +161,7 @@ class ReductionsTest {
 
     private Laboratory.Outcome build(String sql, Address target) {
         Laboratory.Outcome outcome = lab.build(sql, tables, target);
-        assertThat(outcome.failure).isNull();
+        assertThat(outcome.failure()).isNull();
         Laboratory.Table expected = lab.ask(sql, tables);
         assertThat(lab.read(target, expected.columns())).isEqualTo(expected.rows());
         return outcome;
