@@ -16,8 +16,10 @@ import dev.dvt.federation.sql.Rules;
 import dev.dvt.federation.sql.Value;
 import dev.dvt.federation.types.DataType;
 import dev.dvt.federation.types.Kind;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * What MySQL and MariaDB compute just as DuckDB does. Integers are signed BIGINTs, or decimals where that is too small;
@@ -38,59 +40,65 @@ record MySqlDialect(String collation, boolean windows, boolean setDifference, in
     private static final Operand POSITION = Operand.number(position -> position >= 1);
     private static final String DIVISOR = "($2 + " + failsIf("$2 = 0") + ")";
 
-    private static final Rules RULES = new Rules()
-            .on("same, joins", "($1 <=> $2)", ANY, ANY)
-            // On a NOT NULL column, IS NULL also finds the zero date.
-            .on("is null", "($1 <=> NULL)", MOMENT)
-            .cast(SIGNED, SIGNED, "$1")
-            .cast(BOOLEAN, SIGNED, "$1")
-            .cast(INTEGER, BOOLEAN, "($1 <> 0)")
-            // Unlike a cast, DIV fails on a number that is too large.
-            .cast(EXACT, SIGNED, "(ROUND($1, 0) DIV 1)")
-            .when(
-                    "cast",
-                    call -> DECIMAL.test(call.operand(0))
-                            && call.type().kind() == Kind.DECIMAL
-                            && call.type().scale() == call.operand(0).type().scale(),
-                    _ -> "$1")
-            .cast(EXACT, EXACT, "CAST($1 AS DECIMAL(65, $scale))")
-            .cast(EXACT, DOUBLE, "($1 + 0E0)")
-            .cast(Operand.of(Kind.FLOAT), DOUBLE, "$1")
-            .cast(MOMENT, MOMENT, "CAST($1 AS $type)")
-            .on("//", "($1 DIV " + DIVISOR + ")", SIGNED, SIGNED)
-            .on("%", "($1 MOD $2)", SIGNED, Operand.number(divisor -> divisor > 0))
-            .on("+, -", "($1 $0 $2)", DOUBLE, DOUBLE)
-            .on("*", notMinusZero("($1 * $2)", "($1 < 0) <> ($2 < 0)"), DOUBLE, DOUBLE)
-            .on("/", notMinusZero("($1 / " + DIVISOR + ")", "($1 < 0) <> ($2 < 0)"), DOUBLE, DOUBLE)
-            .on("-", notMinusZero("(- $1)", "1"), DOUBLE)
-            .on("abs", "ABS($1)", DOUBLE)
-            .on("floor, ceil, ceiling", "CAST($0($1) AS DECIMAL(65, 0))", DECIMAL)
-            .on("round", "CAST($1 AS DECIMAL(65, 0))", DECIMAL)
-            .on("round", "CAST($1 AS DECIMAL(65, $scale))", DECIMAL, COUNT)
-            .on("||", "CONCAT($1, $2)", TEXT, TEXT)
-            .onAll("concat", "CONCAT_WS('', $*)", TEXT)
-            .on("like", "($1 LIKE $2 ESCAPE '!')", TEXT, TEXT)
-            .on("length, len, char_length, character_length", "CHAR_LENGTH($1)", TEXT)
-            .on("substring, substr", "SUBSTRING($1, $2)", TEXT, POSITION)
-            .on("substring, substr", "SUBSTRING($1, $2, $3)", TEXT, POSITION, COUNT)
-            .on("left, right", "$0($1, $2)", TEXT, COUNT)
-            // MariaDB overlooks a NULL replacement where there is nothing to replace.
-            .on("replace", "CONCAT(REPLACE($1, $2, $3), LEFT($3, 0))", TEXT, TEXT, TEXT)
-            .on("year, quarter, month, day", "CAST($0($1) AS SIGNED)", MOMENT)
-            .on("hour, minute", "CAST($0($1) AS SIGNED)", CLOCKED)
-            .on("date_trunc, datetrunc", truncated("%Y-01-01"), Operand.constant("year"), MOMENT)
-            .on("date_trunc, datetrunc", truncated("%Y-%m-01"), Operand.constant("month"), MOMENT)
-            .on("date_trunc, datetrunc", truncated("%Y-%m-%d"), Operand.constant("day"), MOMENT)
-            .on("date_trunc, datetrunc", truncated("%Y-%m-%d %H:00:00"), Operand.constant("hour"), MOMENT)
-            .on("+, -", fromYearOne("($1 $0 INTERVAL $2 DAY)"), DATE, Operand.of(Kind.INTEGER))
-            .on("-", "DATEDIFF($1, $2)", DATE, DATE)
-            .on("add_months", fromYearOne("($1 + INTERVAL $2 MONTH)"), CLOCKED, ANY)
-            .on("add_microseconds", fromYearOne("($1 + INTERVAL $2 MICROSECOND)"), CLOCKED, ANY)
-            .on("sum", "SUM($1)$over", EXACT)
-            .on("bool_and", "MIN($1)$over", BOOLEAN)
-            .on("bool_or", "MAX($1)$over", BOOLEAN)
-            .on("row_number, rank, dense_rank", "CAST($0()$over AS SIGNED)")
-            .orStandard();
+    private static final Map<String, Rules> RULES = new ConcurrentHashMap<>();
+
+    private Rules createRules() {
+        return new Rules()
+                // MySQL would take the first text of a group to be in its column's character set, and convert it twice.
+                .on("min, max", exact("$0(CAST($1 AS BINARY))$over"), TEXT)
+                .on("same, joins", "($1 <=> $2)", ANY, ANY)
+                // On a NOT NULL column, IS NULL also finds the zero date.
+                .on("is null", "($1 <=> NULL)", MOMENT)
+                .cast(SIGNED, SIGNED, "$1")
+                .cast(BOOLEAN, SIGNED, "$1")
+                .cast(INTEGER, BOOLEAN, "($1 <> 0)")
+                // Unlike a cast, DIV fails on a number that is too large.
+                .cast(EXACT, SIGNED, "(ROUND($1, 0) DIV 1)")
+                .when(
+                        "cast",
+                        call -> DECIMAL.test(call.operand(0))
+                                && call.type().kind() == Kind.DECIMAL
+                                && call.type().scale() == call.operand(0).type().scale(),
+                        _ -> "$1")
+                .cast(EXACT, EXACT, "CAST($1 AS DECIMAL(65, $scale))")
+                .cast(EXACT, DOUBLE, "($1 + 0E0)")
+                .cast(Operand.of(Kind.FLOAT), DOUBLE, "$1")
+                .cast(MOMENT, MOMENT, "CAST($1 AS $type)")
+                .on("//", "($1 DIV " + DIVISOR + ")", SIGNED, SIGNED)
+                .on("%", "($1 MOD $2)", SIGNED, Operand.number(divisor -> divisor > 0))
+                .on("+, -", "($1 $0 $2)", DOUBLE, DOUBLE)
+                .on("*", notMinusZero("($1 * $2)", "($1 < 0) <> ($2 < 0)"), DOUBLE, DOUBLE)
+                .on("/", notMinusZero("($1 / " + DIVISOR + ")", "($1 < 0) <> ($2 < 0)"), DOUBLE, DOUBLE)
+                .on("-", notMinusZero("(- $1)", "1"), DOUBLE)
+                .on("abs", "ABS($1)", DOUBLE)
+                .on("floor, ceil, ceiling", "CAST($0($1) AS DECIMAL(65, 0))", DECIMAL)
+                .on("round", "CAST($1 AS DECIMAL(65, 0))", DECIMAL)
+                .on("round", "CAST($1 AS DECIMAL(65, $scale))", DECIMAL, COUNT)
+                .on("||", "CONCAT($1, $2)", TEXT, TEXT)
+                .onAll("concat", "CONCAT_WS('', $*)", TEXT)
+                .on("like", "($1 LIKE $2 ESCAPE '!')", TEXT, TEXT)
+                .on("length, len, char_length, character_length", "CHAR_LENGTH($1)", TEXT)
+                .on("substring, substr", "SUBSTRING($1, $2)", TEXT, POSITION)
+                .on("substring, substr", "SUBSTRING($1, $2, $3)", TEXT, POSITION, COUNT)
+                .on("left, right", "$0($1, $2)", TEXT, COUNT)
+                // MariaDB overlooks a NULL replacement where there is nothing to replace.
+                .on("replace", "CONCAT(REPLACE($1, $2, $3), LEFT($3, 0))", TEXT, TEXT, TEXT)
+                .on("year, quarter, month, day", "CAST($0($1) AS SIGNED)", MOMENT)
+                .on("hour, minute", "CAST($0($1) AS SIGNED)", CLOCKED)
+                .on("date_trunc, datetrunc", truncated("%Y-01-01"), Operand.constant("year"), MOMENT)
+                .on("date_trunc, datetrunc", truncated("%Y-%m-01"), Operand.constant("month"), MOMENT)
+                .on("date_trunc, datetrunc", truncated("%Y-%m-%d"), Operand.constant("day"), MOMENT)
+                .on("date_trunc, datetrunc", truncated("%Y-%m-%d %H:00:00"), Operand.constant("hour"), MOMENT)
+                .on("+, -", fromYearOne("($1 $0 INTERVAL $2 DAY)"), DATE, Operand.of(Kind.INTEGER))
+                .on("-", "DATEDIFF($1, $2)", DATE, DATE)
+                .on("add_months", fromYearOne("($1 + INTERVAL $2 MONTH)"), CLOCKED, ANY)
+                .on("add_microseconds", fromYearOne("($1 + INTERVAL $2 MICROSECOND)"), CLOCKED, ANY)
+                .on("sum", "SUM($1)$over", EXACT)
+                .on("bool_and", "MIN($1)$over", BOOLEAN)
+                .on("bool_or", "MAX($1)$over", BOOLEAN)
+                .on("row_number, rank, dense_rank", "CAST($0()$over AS SIGNED)")
+                .orStandard();
+    }
 
     static MySqlDialect of(Dialect server) {
         boolean modern = server.isMariaDb()
@@ -128,7 +136,7 @@ record MySqlDialect(String collation, boolean windows, boolean setDifference, in
 
     @Override
     public Rules rules() {
-        return RULES;
+        return RULES.computeIfAbsent(collation, _ -> createRules());
     }
 
     @Override

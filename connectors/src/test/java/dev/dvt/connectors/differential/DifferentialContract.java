@@ -157,13 +157,17 @@ public abstract class DifferentialContract {
     @Test
     void agreesOnQueriesThatOnceDiffered() {
         List<String> faults = new ArrayList<>();
+        Map<String, Address> split = Map.of("a", own.get("a"), "b", partners.get("b"));
         for (String sql : Construct.lines(DifferentialContract.class, "cases.txt")) {
-            try {
-                assertThat(new Trial(lab, new Query(sql), own, Laboratory.ELSEWHERE).run())
-                        .as(sql)
-                        .isNotEqualTo(Trial.Verdict.INVALID);
-            } catch (AssertionError fault) {
-                faults.add(fault.getMessage());
+            boolean joins = sql.contains("<a>") && sql.contains("<b>");
+            for (Map<String, Address> tables : joins ? List.of(own, split) : List.of(own)) {
+                try {
+                    assertThat(new Trial(lab, new Query(sql), tables, Laboratory.ELSEWHERE).run())
+                            .as(sql)
+                            .isNotEqualTo(Trial.Verdict.INVALID);
+                } catch (AssertionError fault) {
+                    faults.add(fault.getMessage());
+                }
             }
         }
         assertThat(faults).isEmpty();

@@ -73,7 +73,7 @@ final class QueryGenerator {
 
     /** @param joins whether it must read both tables */
     Query query(boolean joins) {
-        String body = select(random.nextInt(3), joins).sql();
+        String body = (joins && chance(30) ? rolledUp() : select(random.nextInt(3), joins)).sql();
         return new Query(definitions.isEmpty() ? body : "with " + String.join(", ", definitions) + " " + body);
     }
 
@@ -95,6 +95,25 @@ final class QueryGenerator {
                 select.sql() + " order by " + order(positions) + " limit " + pick(List.of(1, 3, 5, 12, 30))
                         + (clause("offset", 30) ? " offset 2" : ""),
                 select.columns().stream().map(Value::picked).toList());
+    }
+
+    /** The shape in which one table may be aggregated before its join. */
+    private Select rolledUp() {
+        From facts = relation(0);
+        From other = relation(0);
+        List<Value> scope = concat(facts.scope(), other.scope());
+        List<Value> keys = chance(20)
+                ? List.of()
+                : sorts(2).stream().map(sort -> key(sort, scope)).distinct().toList();
+        List<Value> values = new ArrayList<>(keys.stream().map(Value::picked).toList());
+        sorts(3).forEach(sort -> values.add(aggregate(sort, chance(85) ? facts.scope() : scope)));
+        return project(
+                "",
+                values,
+                facts.sql() + " join " + other.sql() + " on " + link(facts.scope(), other.scope()) + where(scope, 40)
+                        + (keys.isEmpty()
+                                ? ""
+                                : keys.stream().map(Value::sql).collect(joining(", ", " group by ", ""))));
     }
 
     private Select setOperation(Construct operator, int depth) {

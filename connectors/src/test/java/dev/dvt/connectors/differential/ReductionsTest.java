@@ -1,6 +1,5 @@
 package dev.dvt.connectors.differential;
 
-import dev.dvt.federation.planner.Thresholds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dvt.connectors.mysql.TestingMariaDb;
@@ -14,6 +13,7 @@ import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Relation;
 import dev.dvt.federation.planner.Plan;
+import dev.dvt.federation.planner.Thresholds;
 import dev.dvt.federation.store.Json;
 import java.nio.file.Path;
 import java.sql.Connection;

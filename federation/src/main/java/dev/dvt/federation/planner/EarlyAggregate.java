@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.types.Column;
+import dev.dvt.federation.types.Kind;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -146,7 +147,11 @@ final class EarlyAggregate {
         Set<String> keys = new LinkedHashSet<>(
                 shared.stream().filter(owner.columns()::contains).sorted().toList());
         expressions().filter(owner::mayOwn).forEach(reference -> keys.add(Owner.column(reference)));
-        if (keys.isEmpty()) {
+        // Grouping takes -0 for 0, which the rest of the query may tell apart.
+        boolean floating = columns.get().stream()
+                .anyMatch(column -> keys.contains(Naming.key(column.name()))
+                        && (column.type().contains(Kind.FLOAT) || column.type().contains(Kind.DOUBLE)));
+        if (keys.isEmpty() || floating) {
             return Optional.empty();
         }
         String list = columns.get().stream()
