@@ -18,6 +18,7 @@ final class TableDelta extends DeltaSql {
     private final Session session;
     private final Description description;
     private final Set<String> keysWithNull = new HashSet<>();
+    private boolean oneScanWillDo;
 
     TableDelta(Session session, Place place, Load load, StagingTable staging) throws SQLException {
         super(Sql.NAMING, load, place.qualified(), staging.name());
@@ -51,8 +52,20 @@ final class TableDelta extends DeltaSql {
                         + " WHERE indisvalid AND indpred IS NULL AND indrelid = " + Sql.literal(table) + "::regclass",
                 row -> row.getString(1));
         if (indexed.stream().noneMatch(name -> delta.key().contains(name) && !keysWithNull.contains(name))) {
-            session.execute("SET LOCAL enable_nestloop = off");
+            oneScanWillDo = session.value("SET LOCAL enable_nestloop = off;"
+                            + " SELECT NOT (relhastriggers OR relhasrules OR relhassubclass) FROM pg_class WHERE oid = "
+                            + Sql.literal(table) + "::regclass")
+                    .equals("t");
         }
+    }
+
+    /** The update tells which rows it matched, which spares a second scan, unless a trigger or a rule may skip some. */
+    @Override
+    protected List<String> updateAndInsert() {
+        return oneScanWillDo
+                ? List.of("WITH matched AS (" + updateMatched() + " RETURNING " + NEW + ".ctid AS place) "
+                        + insert(" WHERE NOT EXISTS (SELECT FROM matched WHERE matched.place = " + NEW + ".ctid)"))
+                : super.updateAndInsert();
     }
 
     /**

@@ -53,11 +53,12 @@ public abstract class DeltaSql {
         return switch (delta.strategy()) {
             case APPEND -> List.of(insert(""));
             case DELETE_INSERT -> List.of(deleteMatched(), insert(""));
-            case MERGE -> {
-                String others = insert(" WHERE " + unmatched());
-                yield delta.updated().isEmpty() ? List.of(others) : List.of(updateMatched(), others);
-            }
+            case MERGE -> delta.updated().isEmpty() ? List.of(insert(" WHERE " + unmatched())) : updateAndInsert();
         };
+    }
+
+    protected List<String> updateAndInsert() {
+        return List.of(updateMatched(), insert(" WHERE " + unmatched()));
     }
 
     /**
@@ -114,7 +115,7 @@ public abstract class DeltaSql {
         return "INSERT INTO " + table + " (" + columns + ")";
     }
 
-    private String insert(String where) {
+    protected final String insert(String where) {
         String columns = load.landings().stream()
                 .map(landing -> naming.quote(landing.name()))
                 .collect(joining(", "));

@@ -35,6 +35,18 @@ class PostgresDeltaTest extends PostgresFixture {
     }
 
     @Test
+    void aRowWhoseUpdateATriggerSkipsIsNotAddedAgain() {
+        database.execute(
+                "CREATE TABLE stock (id int, code text)",
+                "INSERT INTO stock VALUES (1, 'a')",
+                "CREATE TRIGGER lazy BEFORE UPDATE ON stock FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger()");
+
+        merge("(1, 'a'), (2, 'b')", "text");
+
+        assertThat(database.rows("SELECT id FROM stock ORDER BY id")).containsExactly("1", "2");
+    }
+
+    @Test
     void keysMatchAsDuckDbReadsThem() {
         database.execute(
                 "CREATE EXTENSION citext",
