@@ -62,6 +62,8 @@ unprofiled=(-XX:TieredStopAtLevel=2 -XX:Tier0InvokeNotifyFreqLog=1 -XX:Tier3Invo
 mkdir training
 if "$JAVA_HOME/bin/java" @options "${unprofiled[@]}" -XX:AOTCacheOutput=dvt.aot dev.dvt.cli.Training "$build/training" >>"$home/build.log" 2>&1; then
   printf -- '"-XX:AOTCache=%s"\n-Xlog:disable\n' "$build/dvt.aot" >>options
+  # Huge pages spare a start thousands of page faults. Only Linux knows the option.
+  [[ $OSTYPE != linux* ]] || echo -XX:+UseTransparentHugePages >>options
 else
   echo "Cannot prepare the JVM's cache, so DVT will start more slowly: see $home/build.log" >&2
 fi
