@@ -10,6 +10,7 @@ import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.names.Relation;
 import dev.dvt.federation.pipeline.Sharing;
+import dev.dvt.federation.store.RememberingStore;
 import dev.dvt.project.Node;
 import dev.dvt.project.NodeResult;
 import dev.dvt.worker.EmbeddedTemporal;
@@ -25,8 +26,10 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.regex.Pattern;
@@ -44,6 +47,10 @@ import org.slf4j.LoggerFactory;
 public final class Training implements RunActivities {
     private static final Pattern PRELOADED_JARS =
             Pattern.compile("(dvt-|postgresql-|mariadb-|HikariCP-|sqlite-|duckdb_).*");
+
+    /** The cache keeps only the lambdas that have run, and many stand in these classes' constants. */
+    private static final Pattern INITIALIZED_CLASSES = Pattern.compile(
+            "com/zaxxer/hikari/pool/|org/mariadb/jdbc/client/|org/postgresql/shaded/|dev/dvt/connectors/(postgres|mysql)/");
 
     private static final String PROFILE = """
             training:
@@ -83,8 +90,9 @@ public final class Training implements RunActivities {
         RunHandle.Outcome outcome;
         Command command = new Command(List.of("-s", "a", "--profiles-dir", "."), shell);
         try (Workspace workspace = command.open("run")) {
-            RunLedger ledger =
-                    new RunLedger(workspace.runs().store(), workspace.runs().newRun());
+            RunLedger ledger = new RunLedger(
+                    new RememberingStore(workspace.runs().store()),
+                    workspace.runs().newRun());
             RunRequest request = RunRequest.embedded(workspace.project(), ledger.store(), ledger.requestKey());
             workspace.started(ledger.run());
             RunSession session = workspace.session(ledger, request, new RunReport(command.console()));
@@ -135,7 +143,7 @@ public final class Training implements RunActivities {
         try {
             Class.forName(
                     entry.substring(0, entry.lastIndexOf('.')).replace('/', '.'),
-                    false,
+                    INITIALIZED_CLASSES.matcher(entry).lookingAt(),
                     Training.class.getClassLoader());
         } catch (ClassNotFoundException | LinkageError needsOptionalLibrary) {
             LoggerFactory.getLogger(Training.class).debug("Cannot load {}", entry);
@@ -159,8 +167,10 @@ public final class Training implements RunActivities {
         return new RunPlan(false, chain, 2, false, false, 0);
     }
 
+    /** Lasts long enough for an ordinary activity to take it over, as most runs have such a step. */
     @Override
     public boolean runStartHooks(RunRef run) {
+        LockSupport.parkNanos(Duration.ofMillis(600).toNanos());
         return true;
     }
 

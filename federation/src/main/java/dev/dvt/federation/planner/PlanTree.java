@@ -1,5 +1,7 @@
 package dev.dvt.federation.planner;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dvt.federation.duck.Duck;
 import dev.dvt.federation.duck.DuckSession;
@@ -17,10 +19,11 @@ final class PlanTree {
 
     /** Empty where DuckDB cannot plan the query, or cannot write the plan down, as for PIVOT without IN. */
     static Optional<JsonNode> of(DuckSession session, String query, boolean optimized) {
-        String sql = "SELECT json_serialize_plan(" + Duck.literal(query) + ", optimize := " + optimized
-                + ", skip_null := true)";
-        String json =
-                session.query("plan the model", sql, row -> row.getString(1)).getFirst();
+        String sql = "SELECT encode(json_serialize_plan(" + Duck.literal(query) + ", optimize := " + optimized
+                + ", skip_null := true))";
+        // The driver is slow to decode long text.
+        String json = session.query("plan the model", sql, row -> new String(row.getBytes(1), UTF_8))
+                .getFirst();
         JsonNode plans = Json.read(json.replace("\"value\":NAN", "\"value\":NaN"), JsonNode.class)
                 .path("plans");
         return plans.size() == 1 ? Optional.of(plans.get(0)) : Optional.empty();

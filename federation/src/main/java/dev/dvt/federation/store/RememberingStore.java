@@ -19,9 +19,11 @@ public final class RememberingStore implements Store {
 
     @Override
     public <T> T once(String key, Class<T> type, Function<Path, T> work) {
-        T mark = remembered(key, type).orElseGet(() -> store.once(key, type, work));
-        marks.put(key, mark);
-        return mark;
+        return remembered(key, type).orElseGet(() -> {
+            T mark = store.once(key, type, work);
+            marks.put(key, mark);
+            return mark;
+        });
     }
 
     @Override
