@@ -1,5 +1,7 @@
 package dev.dvt.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.store.LocalFiles;
@@ -98,7 +100,7 @@ final class LogFile extends Handler {
             return;
         }
         try {
-            LocalFiles.createFolder(file.getParent());
+            LocalFiles.createFolder(requireNonNull(file.getParent()));
             if (file.toFile().length() > MAX_BYTES) {
                 Files.move(file, file.resolveSibling("dvt.log.1"), StandardCopyOption.REPLACE_EXISTING);
             }

@@ -1,5 +1,7 @@
 package dev.dvt.federation.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dvt.federation.error.DvtException;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -69,7 +71,7 @@ public final class FolderStore implements Store {
     public void put(String key, Object document) {
         Path attempt = attemptPath(key);
         try {
-            LocalFiles.createFolder(attempt.getParent());
+            LocalFiles.createFolder(requireNonNull(attempt.getParent()));
             Files.writeString(attempt, Json.write(document));
             Files.move(attempt, path(key), StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException failure) {
