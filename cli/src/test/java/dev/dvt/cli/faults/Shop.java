@@ -103,6 +103,7 @@ final class Shop {
                                 "select * from " + CUSTOMERS_TABLE,
                                 Shop::customerRows)
                         : new Model(prefix + "copy", target, true, TABLE, "select * from " + ORDERS, Shop::orderRows),
+                new Model(prefix + "delta", target, true, MERGE, "select * from " + ORDERS, Shop::orderRows),
                 new Model(prefix + "append", target, false, APPEND, NEW_ORDERS, Shop::appendedRows),
                 new Model(prefix + "merge", target, false, MERGE, JOIN, Shop::joinedRows));
     }

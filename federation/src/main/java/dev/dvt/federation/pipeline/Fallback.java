@@ -41,6 +41,7 @@ record Fallback(Workbench bench, Model model) {
     /** Has the model planned plainly for the rest of the run, and gives the failure that starts it again. */
     DvtException startAgain(DvtException failure, Step step) {
         step.survive("The pushed work of " + model.name() + " failed", failure);
+        step.note("computing in DuckDB, as the source could not do the work that was pushed to it");
         bench.store().put(key(), failure.code().id());
         return new DvtException(
                 ErrorCode.PUSHDOWN_FAILED,

@@ -1,19 +1,10 @@
 package dev.dvt.federation.pipeline;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.dvt.federation.compute.ParquetFile;
 import dev.dvt.federation.compute.Result;
 import dev.dvt.federation.compute.Verdict;
-import dev.dvt.federation.connector.Delta;
-import dev.dvt.federation.connector.Hooks;
-import dev.dvt.federation.connector.Landing;
-import dev.dvt.federation.connector.Load;
-import dev.dvt.federation.connector.Publication;
-import dev.dvt.federation.connector.Rows;
 import dev.dvt.federation.connector.SourceTable;
 import dev.dvt.federation.connector.Step;
-import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.duck.DuckSession;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
@@ -21,6 +12,7 @@ import dev.dvt.federation.model.Code;
 import dev.dvt.federation.model.Model;
 import dev.dvt.federation.model.ModelQuery;
 import dev.dvt.federation.names.Naming;
+import dev.dvt.federation.pipeline.Loading.Loaded;
 import dev.dvt.federation.planner.Plan;
 import dev.dvt.federation.store.LocalFiles;
 import dev.dvt.federation.store.Store;
@@ -60,11 +52,8 @@ public final class ModelPipeline {
     /** @param clock in milliseconds since 1970 */
     private record Begun(Model model, String folder, long clock, Sharing sharing) {}
 
-    private record Loaded(Result result, Publication publication) {}
-
     private static final String DECOMPOSE = "/decompose";
     private static final String COMPUTE = "/compute";
-    private static final String LOAD = "/load";
     private static final String VERIFY = "/verify";
 
     private final Workbench bench;
@@ -149,7 +138,7 @@ public final class ModelPipeline {
     /** Verify frees the extracts and the result, so after it only the mark of the load tells. */
     private boolean isComputed() {
         return store.mark(key + COMPUTE, Result.class).isPresent()
-                || store.mark(key + LOAD, Loaded.class).isPresent();
+                || Loading.find(store, key).isPresent();
     }
 
     public void extract(int input, Step step) {
@@ -183,7 +172,7 @@ public final class ModelPipeline {
 
     /** Returns the verdicts of the test that the model is, or of the tests that gate it. */
     public List<Verdict> compute(Step step) {
-        Optional<Loaded> loaded = store.mark(key + LOAD, Loaded.class);
+        Optional<Loaded> loaded = Loading.find(store, key);
         if (loaded.isPresent()) {
             return loaded.get().result().verdicts();
         }
@@ -255,32 +244,11 @@ public final class ModelPipeline {
     }
 
     public void load(Step step) {
-        Model model = model();
-        if (model.traits().code() instanceof Code.Test) {
-            return;
+        if (!(model().traits().code() instanceof Code.Test)) {
+            Supplier<Result> computed =
+                    () -> store.mark(key + COMPUTE, Result.class).orElseThrow();
+            surround(loading(step).ofResult(computed, this::resultFile), step);
         }
-        surround(
-                store.once(key + LOAD, Loaded.class, _ -> {
-                    Result result = store.mark(key + COMPUTE, Result.class).orElseThrow();
-                    List<String> failed = result.verdicts().stream()
-                            .filter(Verdict::failed)
-                            .map(verdict -> verdict.id().split("\\.", -1)[2])
-                            .toList();
-                    if (!failed.isEmpty()) {
-                        throw new DvtException(
-                                ErrorCode.TEST_FAILED,
-                                "Cannot publish " + model.target() + ", its new rows fail: "
-                                        + String.join(", ", failed),
-                                "mend the data or the model; the table is as it was");
-                    }
-                    long extractedAt = inputs(step).extractedAt();
-                    try (Rows rows = resultFile().rows(bench.duck(), result.columns(), step);
-                            Target.Staged staged =
-                                    stage(model, result.landings(), result.delta(), extractedAt, rows, step)) {
-                        return new Loaded(result, staged.publish());
-                    }
-                }),
-                step);
     }
 
     private void surround(Loaded loaded, Step step) {
@@ -297,75 +265,16 @@ public final class ModelPipeline {
      * @return the verdicts of the model's tests; empty if the standard pipeline must be taken, as nothing was published
      */
     public Optional<List<Verdict>> transfer(Step step) {
-        Optional<Loaded> loaded = store.mark(key + LOAD, Loaded.class);
+        Optional<Loaded> loaded = Loading.find(store, key);
         if (loaded.isEmpty() && !isComputed()) {
-            loaded = stageDirectly(step).flatMap(staged -> checkAndPublish(staged, step));
+            loaded = loading(step).directly();
         }
         loaded.ifPresent(published -> surround(published, step));
         return loaded.map(published -> published.result().verdicts());
     }
 
-    private Optional<Target.Staged> stageDirectly(Step step) {
-        Model model = model();
-        Plan.Direct direct = requireNonNull(plan().direct());
-        Inputs inputs = inputs(step);
-        try {
-            long startedAt = inputs.extractedAt();
-            return Optional.of(inputs.read(
-                    direct.input(),
-                    direct.read(),
-                    step,
-                    rows -> stage(model, direct.landings(), direct.delta(), startedAt, rows, step)));
-        } catch (RuntimeException thrown) {
-            DvtException failure = DvtException.from(thrown);
-            Fallback fallback = new Fallback(bench, model);
-            if (!fallback.helps(failure)) {
-                throw failure;
-            }
-            step.note("taking the standard pipeline, because the direct path failed with "
-                    + failure.code().id());
-            if (Fallback.isPushed(plan(), direct.input())) {
-                throw fallback.startAgain(failure, step);
-            }
-            step.survive("The direct path of " + model.name() + " failed", failure);
-            return Optional.empty();
-        }
-    }
-
-    private Optional<Loaded> checkAndPublish(Target.Staged staged, Step step) {
-        Plan.Direct direct = requireNonNull(plan().direct());
-        try (staged) {
-            Optional<List<Verdict>> verdicts = model().checksStagedRows()
-                    ? new StagedChecks(bench, model(), direct.landings(), staged.address(), clock(), step).run()
-                    : Optional.of(List.of());
-            if (verdicts.isEmpty()) {
-                step.note("taking the standard pipeline, because the staged rows fail a check");
-            }
-            return verdicts.map(passed -> store.once(key + LOAD, Loaded.class, _ -> {
-                Publication publication = staged.publish();
-                return new Loaded(
-                        new Result(direct.landings(), publication.rows(), direct.delta(), passed), publication);
-            }));
-        }
-    }
-
-    /** Callers close the rows before they publish, so that no lock on a source is held while one on a target is awaited. */
-    private Target.Staged stage(
-            Model model, List<Landing> landings, @Nullable Delta delta, long extractedAt, Rows rows, Step step) {
-        Hooks hooks = new Surroundings(bench, model).inTransaction(step);
-        return bench.target(model)
-                .stage(
-                        new Load(
-                                model.target(),
-                                landings,
-                                publisher(),
-                                extractedAt,
-                                model.projectViews(),
-                                model.basis() == null ? null : model.basis().table(),
-                                delta,
-                                hooks),
-                        rows,
-                        step);
+    private Loading loading(Step step) {
+        return new Loading(inputs(step), model(), publisher(), step);
     }
 
     /** A model that has started again must not take its earlier publish for this one. */
@@ -380,7 +289,7 @@ public final class ModelPipeline {
         long rows = isTest
                 ? 0
                 : store.once(key + VERIFY, Long.class, _ -> {
-                    Loaded loaded = store.mark(key + LOAD, Loaded.class).orElseThrow();
+                    Loaded loaded = Loading.find(store, key).orElseThrow();
                     Verification verification = new Verification(bench, model, loaded.result(), loaded.publication());
                     if (verification.run(bench.target(model), step)
                             && model.traits().verifiesValues()) {
