@@ -112,7 +112,7 @@ record MySqlTable(MySqlQueries engine, Address address, List<Mapping> mappings, 
                 List.of(this),
                 statements,
                 wanted.stream().map(Mapping::column).toList(),
-                scan.filter().hasSql() ? MySqlRows.Source.COMPUTING_SCAN : MySqlRows.Source.SCAN,
+                Filter.hasSql(scan.filter()) ? MySqlRows.Source.COMPUTING_SCAN : MySqlRows.Source.SCAN,
                 step);
     }
 

@@ -20,8 +20,8 @@ public sealed interface Filter {
 
     int MAX_KEYS = 500_000;
 
-    default boolean hasSql() {
-        return switch (this) {
+    static boolean hasSql(Filter filter) {
+        return switch (filter) {
             case All all -> all.parts().stream().anyMatch(Filter::hasSql);
             case Any any -> any.parts().stream().anyMatch(Filter::hasSql);
             case Term _ -> false;

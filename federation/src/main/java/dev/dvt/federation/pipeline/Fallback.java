@@ -35,7 +35,7 @@ record Fallback(Workbench bench, Model model) {
         Plan.Read read = plan.reads().get(input);
         return plan.subquery(input) != null
                 || !read.keys().isEmpty()
-                || read.filter().hasSql();
+                || Filter.hasSql(read.filter());
     }
 
     /** Has the model planned plainly for the rest of the run, and gives the failure that starts it again. */

@@ -118,6 +118,7 @@ record Inputs(
 
     private Optional<Sharing.Table> shared(int input) {
         return sharing.tables().stream()
+                .filter(_ -> !sharing.abstains() && plan.subquery(input) == null)
                 .filter(table ->
                         table.address().equals(model.inputs().get(input).address()))
                 .findFirst();

@@ -1,5 +1,7 @@
 package dev.dvt.federation.pipeline;
 
+import java.util.ArrayList;
+import dev.dvt.federation.error.Blame;
 import static java.util.Objects.requireNonNull;
 
 import dev.dvt.federation.compute.ParquetFile;
@@ -73,14 +75,17 @@ record Loading(Inputs inputs, Model model, String publisher, Step step) {
 
     /** The rows are closed before they are published, so that no lock on a source is held while one on a target is awaited. */
     private Optional<Target.Staged> stageDirectly(Plan.Direct direct) {
+        List<Target.Staged> staged = new ArrayList<>();
         try {
             long startedAt = inputs.extractedAt();
-            return Optional.of(inputs.read(
+            inputs.read(
                     direct.input(),
                     direct.read(),
                     step,
-                    rows -> stage(direct.landings(), direct.delta(), startedAt, rows)));
+                    rows -> staged.add(stage(direct.landings(), direct.delta(), startedAt, rows)));
+            return Optional.of(staged.getFirst());
         } catch (RuntimeException thrown) {
+            staged.forEach(Target.Staged::close);
             DvtException failure = DvtException.from(thrown);
             Fallback fallback = new Fallback(bench(), model);
             if (!fallback.helps(failure)) {
@@ -98,17 +103,27 @@ record Loading(Inputs inputs, Model model, String publisher, Step step) {
 
     private Optional<Loaded> checkAndPublish(Plan.Direct direct, Target.Staged staged) {
         try (staged) {
-            Optional<List<Verdict>> verdicts = model.checksStagedRows()
-                    ? new StagedChecks(bench(), model, direct.landings(), staged.address(), inputs.clock(), step).run()
-                    : Optional.of(List.of());
+            Optional<List<Verdict>> verdicts = model.checksStagedRows() ? check(direct, staged) : Optional.of(List.of());
             if (verdicts.isEmpty()) {
-                step.note("taking the standard pipeline, because the staged rows fail a check");
+                step.note("taking the standard pipeline, because the staged rows did not pass their checks");
             }
             return verdicts.map(passed -> once(() -> {
                 Publication publication = staged.publish();
                 return new Loaded(
                         new Result(direct.landings(), publication.rows(), direct.delta(), passed), publication);
             }));
+        }
+    }
+
+    private Optional<List<Verdict>> check(Plan.Direct direct, Target.Staged staged) {
+        try {
+            return new StagedChecks(bench(), model, direct.landings(), staged.address(), inputs.clock(), step).run();
+        } catch (DvtException failure) {
+            if (failure.code() == ErrorCode.CANCELLED || failure.code().blame() == Blame.TRANSIENT) {
+                throw failure;
+            }
+            step.survive("The staged rows of " + model.name() + " cannot be checked", failure);
+            return Optional.empty();
         }
     }
 

@@ -95,7 +95,7 @@ public final class ModelPipeline {
                     || model.basis() != null
                     || !model.traits().hooks().before().isEmpty()
                     || !model.traits().outerHooks().before().isEmpty();
-            Sharing sharing = alone ? Sharing.NONE : peers.get().in(turn.attempt());
+            Sharing sharing = peers.get().in(turn.attempt(), alone);
             String latest = latestKey(bench, turn.modelId());
             Begun begun = bench.store()
                     .get(latest, Begun.class)

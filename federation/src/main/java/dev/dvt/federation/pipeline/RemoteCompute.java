@@ -75,9 +75,6 @@ final class RemoteCompute implements AutoCloseable {
             answer = reader.apply(rows);
         }
         if (!copies.stream().allMatch(copy -> isOwn(copy, step))) {
-            if (answer instanceof Target.Staged staged) {
-                staged.close();
-            }
             throw new DvtException(
                     ErrorCode.BUSY,
                     "Cannot compute on " + connection() + ", another run of this model has replaced its inputs there",

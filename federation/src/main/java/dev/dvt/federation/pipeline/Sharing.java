@@ -8,15 +8,20 @@ import java.util.List;
  * could have been the first to start, so none gets rows from before something that it depends on.
  *
  * @param cohort stands for those nodes
+ * @param abstains whether this model extracts for itself, and only counts among the readers that the others wait for
  */
-public record Sharing(String cohort, List<Table> tables) {
+public record Sharing(String cohort, List<Table> tables, boolean abstains) {
     public static final Sharing NONE = new Sharing("", List.of());
+
+    public Sharing(String cohort, List<Table> tables) {
+        this(cohort, tables, false);
+    }
 
     /** @param readers how many models of the cohort read it */
     public record Table(Address address, int readers) {}
 
     /** A retry reads its sources afresh. */
-    Sharing in(int attempt) {
-        return new Sharing(cohort + " " + attempt, tables);
+    Sharing in(int attempt, boolean alone) {
+        return new Sharing(cohort + " " + attempt, tables, alone);
     }
 }

@@ -104,7 +104,9 @@ final class Reads {
     /** A table that is read twice gives the columns of both reads, and the rows of either. */
     Plan.Read of(int input) {
         List<Column> columns = tables.get(input).columns();
-        if (readInUnknownWays.contains(input)) {
+        // A query around an ordered one would lose the order.
+        boolean ordered = tables.get(input) instanceof SubqueryTable table && table.subquery().ordered();
+        if (readInUnknownWays.contains(input) || (ordered && isRead(input))) {
             return Plan.Read.whole(columns);
         }
         List<Use> own = usesOf(input);

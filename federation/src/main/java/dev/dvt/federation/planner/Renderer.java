@@ -188,11 +188,13 @@ final class Renderer {
 
     private Select window(JsonNode operator) {
         Select select = input(operator, Stage.COMPUTED);
+        if (!select.orders.isEmpty()) {
+            throw new Declined("a window over sorted rows, whose order DuckDB may keep");
+        }
         select.columns = Stream.concat(
                         select.columns.stream(),
                         operator.path("expressions").valueStream().map(over(select)::window))
                 .toList();
-        select.orders = List.of();
         select.arbitrary = true;
         select.reach(Stage.WINDOWED);
         return select;
@@ -233,6 +235,9 @@ final class Renderer {
         List<Select> branches = new ArrayList<>();
         for (JsonNode child : operator.path("children")) {
             Select branch = render(child);
+            if (union && !branch.orders.isEmpty()) {
+                throw new Declined("a UNION of sorted rows, whose order DuckDB may keep");
+            }
             branches.add(unordered(branch.limit.isEmpty() ? branch : nest(branch)));
             if (branch.correlated
                     || branch.columns.size() != branches.getFirst().columns.size()) {

@@ -1,5 +1,6 @@
 package dev.dvt.federation.planner;
 
+import java.util.regex.Pattern;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -28,6 +29,8 @@ final class Subqueries {
     /** A query within the tree, with the CTEs that it can see, in the order of their definitions. */
     record Place(ObjectNode query, List<JsonNode> scope) {}
 
+    private static final Pattern COLLATE = Pattern.compile("(?i)\\bcollate\\b");
+
     private final Sandbox sandbox;
     private final Syntax syntax;
     private final Thresholds thresholds;
@@ -52,7 +55,8 @@ final class Subqueries {
      * @param kept takes the reason for each that is not
      */
     static Optional<Split> split(Sandbox sandbox, JsonNode plan, Thresholds thresholds, List<String> kept) {
-        if (!isPromising(sandbox, plan, thresholds)) {
+        // A column's collation shows in no type, and would not come back from the source.
+        if (!isPromising(sandbox, plan, thresholds) || COLLATE.matcher(sandbox.model().sql()).find()) {
             return Optional.empty();
         }
         Syntax syntax = new Syntax(sandbox.session());
