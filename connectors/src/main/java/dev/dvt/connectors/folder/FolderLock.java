@@ -1,6 +1,5 @@
 package dev.dvt.connectors.folder;
 
-import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import java.io.IOException;
@@ -16,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Lets one thread of one process publish to a folder. The system frees the lock of a process that dies. */
 final class FolderLock implements AutoCloseable {
+    static final String FILE = "lock";
+
     /** A publish holds the lock for a few renames, so a longer wait means that its holder is stuck. */
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
@@ -32,11 +33,13 @@ final class FolderLock implements AutoCloseable {
         this.channel = channel;
     }
 
-    static FolderLock take(Path hiddenFolder, Step step) throws IOException {
-        Path file = hiddenFolder.toRealPath().resolve("lock");
+    static FolderLock take(Path hiddenFolder) throws IOException {
+        Path file = hiddenFolder.toRealPath().resolve(FILE);
         long start = System.nanoTime();
         while (System.nanoTime() - start < PATIENCE.toNanos()) {
-            step.throwIfCancelled();
+            if (Thread.currentThread().isInterrupted()) {
+                throw DvtException.cancelled();
+            }
             FolderLock lock = tryTake(file);
             if (lock != null) {
                 return lock;

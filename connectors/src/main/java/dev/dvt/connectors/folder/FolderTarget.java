@@ -168,7 +168,7 @@ final class FolderTarget implements Target {
             boolean landed = !published(address, session).isEmpty();
             if (landed) {
                 try (Scratch _ = Scratch.create(hidden);
-                        FolderLock _ = FolderLock.take(hidden, step)) {
+                        FolderLock _ = FolderLock.take(hidden)) {
                     for (Published own : published(address, session).stream()
                             .sorted(OLDEST_FIRST)
                             .toList()) {
@@ -270,7 +270,7 @@ final class FolderTarget implements Target {
         @Override
         public Publication publish() {
             try (DuckSession session = duck.session(step);
-                    FolderLock _ = FolderLock.take(hidden, step)) {
+                    FolderLock _ = FolderLock.take(hidden)) {
                 List<Published> before = published(load.address(), session);
                 Optional<Published> last = newest(before);
                 if (!load.isDue(last.map(Published::publication))) {

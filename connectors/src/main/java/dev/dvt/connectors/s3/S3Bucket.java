@@ -3,6 +3,7 @@ package dev.dvt.connectors.s3;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.store.Bucket;
+import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Gatherers;
@@ -20,14 +22,13 @@ import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
-import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.S3Error;
 import software.amazon.awssdk.services.s3.model.S3Exception;
-import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** A prefix in a bucket of Amazon S3 or of a compatible server. */
 public final class S3Bucket implements Bucket {
@@ -82,15 +83,25 @@ public final class S3Bucket implements Bucket {
     }
 
     @Override
-    public boolean putIfAbsent(String key, byte[] content) {
-        return send("write", key, () -> {
+    public boolean putIf(String key, byte[] content, @Nullable String version) {
+        Uploads.Terms terms = Uploads.Terms.expecting(version, null);
+        return conditionally("write", key, () -> uploads.put(root + key, RequestBody.fromBytes(content), terms));
+    }
+
+    @Override
+    public boolean uploadIf(String key, Path file, @Nullable String version, @Nullable String digest) {
+        return conditionally(
+                "upload", key, () -> uploads.send(root + key, file, Uploads.Terms.expecting(version, digest)));
+    }
+
+    private boolean conditionally(String action, String key, Runnable write) {
+        return send(action, key, () -> {
             for (int conflicts = 1; ; conflicts++) {
                 try {
-                    client.putObject(
-                            put -> put.bucket(bucket).key(root + key).ifNoneMatch("*"), RequestBody.fromBytes(content));
+                    write.run();
                     return true;
                 } catch (S3Exception refusal) {
-                    if (refusal.statusCode() == 412) {
+                    if (isOutdated(refusal)) {
                         return false;
                     }
                     // 409 is a race that is not decided yet, which the SDK does not retry.
@@ -98,6 +109,49 @@ public final class S3Bucket implements Bucket {
                         throw refusal;
                     }
                 }
+            }
+        });
+    }
+
+    /** An upload is unknown if the answer to its completion was lost, and the SDK has asked again. */
+    private static boolean isOutdated(S3Exception refusal) {
+        return refusal.statusCode() == 412
+                || Set.of("NoSuchKey", "NoSuchUpload").contains(S3Errors.code(refusal));
+    }
+
+    @Override
+    public Optional<Entry> find(String key) {
+        return send("read", key, () -> {
+            try {
+                HeadObjectResponse head =
+                        client.headObject(ask -> ask.bucket(bucket).key(root + key));
+                return Optional.of(new Entry(
+                        key,
+                        head.contentLength(),
+                        head.eTag(),
+                        head.lastModified(),
+                        head.metadata().get(Uploads.DIGEST)));
+            } catch (NoSuchKeyException absent) {
+                return Optional.empty();
+            }
+        });
+    }
+
+    @Override
+    public Optional<byte[]> read(Entry object, long offset, int length) {
+        return send("read", object.key(), () -> {
+            try (InputStream body = client.getObject(get -> get.bucket(bucket)
+                    .key(root + object.key())
+                    .ifMatch(object.version())
+                    .range("bytes=" + offset + "-" + (offset + length - 1)))) {
+                byte[] content = new byte[length];
+                new DataInputStream(body).readFully(content);
+                return Optional.of(content);
+            } catch (S3Exception refusal) {
+                if (isOutdated(refusal) || refusal.statusCode() == 416) {
+                    return Optional.empty();
+                }
+                throw refusal;
             }
         });
     }
@@ -118,7 +172,7 @@ public final class S3Bucket implements Bucket {
     @Override
     public void upload(String key, Path file) {
         send("upload", key, () -> {
-            uploads.send(root + key, file, Files.size(file));
+            uploads.send(root + key, file, Uploads.Terms.NONE);
             return true;
         });
     }
@@ -171,12 +225,32 @@ public final class S3Bucket implements Bucket {
                         .prefix(root + prefix)
                         .delimiter(depth == Depth.CHILDREN ? "/" : null)
                         .continuationToken(page)));
-        List<String> keys = Stream.concat(
-                        response.contents().stream().map(S3Object::key),
-                        response.commonPrefixes().stream().map(CommonPrefix::prefix))
-                .map(key -> key.substring(root.length()))
+        List<Entry> entries = Stream.concat(
+                        response.contents().stream()
+                                .map(object -> new Entry(
+                                        object.key().substring(root.length()),
+                                        object.size(),
+                                        object.eTag(),
+                                        object.lastModified(),
+                                        null)),
+                        response.commonPrefixes().stream()
+                                .map(folder -> Entry.folder(folder.prefix().substring(root.length()))))
                 .toList();
-        return new Page(keys, Boolean.TRUE.equals(response.isTruncated()) ? response.nextContinuationToken() : null);
+        return new Page(entries, Boolean.TRUE.equals(response.isTruncated()) ? response.nextContinuationToken() : null);
+    }
+
+    /** It looks first, since some compatible servers ignore the condition of a delete. */
+    @Override
+    public void deleteIfUnchanged(Entry object) {
+        if (find(object.key())
+                .filter(now -> now.version().equals(object.version()))
+                .isPresent()) {
+            conditionally(
+                    "delete",
+                    object.key(),
+                    () -> client.deleteObject(delete ->
+                            delete.bucket(bucket).key(root + object.key()).ifMatch(object.version())));
+        }
     }
 
     @Override

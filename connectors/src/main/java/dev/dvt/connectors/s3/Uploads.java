@@ -8,18 +8,32 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.PutObjectResponse;
 
 /** Sends files to one bucket, large ones in parts. */
 final class Uploads {
+    /** The headers by which a write is conditional, and the metadata of its object. */
+    record Terms(@Nullable String ifMatch, @Nullable String ifNoneMatch, Map<String, String> metadata) {
+        static final Terms NONE = new Terms(null, null, Map.of());
+
+        static Terms expecting(@Nullable String version, @Nullable String digest) {
+            return new Terms(version, version == null ? "*" : null, digest == null ? Map.of() : Map.of(DIGEST, digest));
+        }
+    }
+
+    static final String DIGEST = "dvtsha256";
+
     private static final long PART_BYTES = 8L << 20;
     private static final int MOST_PARTS = 10_000;
     private static final int PARTS_AT_ONCE = 4;
@@ -35,22 +49,33 @@ final class Uploads {
         this.bucket = bucket;
     }
 
-    void send(String key, Path file, long size) {
+    PutObjectResponse put(String key, RequestBody body, Terms terms) {
+        return client.putObject(
+                put -> put.bucket(bucket)
+                        .key(key)
+                        .ifMatch(terms.ifMatch())
+                        .ifNoneMatch(terms.ifNoneMatch())
+                        .metadata(terms.metadata()),
+                body);
+    }
+
+    void send(String key, Path file, Terms terms) {
+        long size = file.toFile().length();
         if (size <= PART_BYTES) {
-            withPart(
-                    file,
-                    0,
-                    size,
-                    body -> client.putObject(put -> put.bucket(bucket).key(key), body));
+            withPart(file, 0, size, body -> put(key, body, terms));
             return;
         }
         String upload = client.createMultipartUpload(
-                        create -> create.bucket(bucket).key(key))
+                        create -> create.bucket(bucket).key(key).metadata(terms.metadata()))
                 .uploadId();
         try {
             List<CompletedPart> parts = sendParts(key, upload, file, size);
-            client.completeMultipartUpload(complete ->
-                    complete.bucket(bucket).key(key).uploadId(upload).multipartUpload(all -> all.parts(parts)));
+            client.completeMultipartUpload(complete -> complete.bucket(bucket)
+                    .key(key)
+                    .uploadId(upload)
+                    .ifMatch(terms.ifMatch())
+                    .ifNoneMatch(terms.ifNoneMatch())
+                    .multipartUpload(all -> all.parts(parts)));
         } catch (RuntimeException failure) {
             abort(key, upload);
             throw failure;

@@ -176,8 +176,28 @@ class BucketStoreTest extends StoreContract {
         }
 
         @Override
-        public boolean putIfAbsent(String key, byte[] content) {
-            return real.putIfAbsent(key, content);
+        public boolean putIf(String key, byte[] content, String version) {
+            return real.putIf(key, content, version);
+        }
+
+        @Override
+        public Optional<Entry> find(String key) {
+            return real.find(key);
+        }
+
+        @Override
+        public Optional<byte[]> read(Entry object, long offset, int length) {
+            return real.read(object, offset, length);
+        }
+
+        @Override
+        public boolean uploadIf(String key, Path file, String version, String digest) {
+            return real.uploadIf(key, file, version, digest);
+        }
+
+        @Override
+        public void deleteIfUnchanged(Entry object) {
+            real.deleteIfUnchanged(object);
         }
 
         @Override

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param extractedAt when the first of its inputs began to be read, in microseconds since 1970
  * @param projectViews the views that dbt builds on this output, which may be dropped if new columns break them
  * @param basis null unless the rows were worked out from the table that stands there
- * @param delta null where the rows replace the table's. Only a target that {@link Target.Ability#APPLIES_DELTAS} gets one
+ * @param delta null where the rows replace the table's. Only a target that {@link Target#applies} it gets one
  * @param hooks none unless the target {@link Target.Ability#PUBLISHES_WITH_HOOKS}
  */
 public record Load(

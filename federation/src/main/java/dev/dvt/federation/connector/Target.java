@@ -22,6 +22,11 @@ public interface Target {
 
     Set<Ability> abilities();
 
+    /** Whether {@link #stage} takes this delta for the table that stands. If not, it is given the whole new table. */
+    default boolean applies(Address address, Delta delta, Step step) {
+        return abilities().contains(Ability.APPLIES_DELTAS);
+    }
+
     /**
      * The column that a declaration in the target's dialect, such as {@code varchar(5)}, stands for. Given to {@link
      * #landings}, it lands with that declaration.

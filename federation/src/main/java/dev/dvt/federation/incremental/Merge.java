@@ -49,6 +49,7 @@ public final class Merge {
     private final Result fresh;
     private final SchemaChange change;
     private final Delta delta;
+    private final Step step;
 
     public Merge(DuckSession session, Model model, Result fresh, Target target, OldRows old, Step step) {
         this.session = session;
@@ -56,6 +57,7 @@ public final class Merge {
         this.target = target;
         this.old = old;
         this.fresh = fresh;
+        this.step = step;
         change = SchemaChange.of(model, fresh.landings(), target, step);
         Increment increment = requireNonNull(model.traits().increment());
         List<String> given = change.slots().stream()
@@ -123,7 +125,7 @@ public final class Merge {
 
     /** Leaves in the file what is to be loaded. */
     public Result settle(ParquetFile file) {
-        if (change.altersTable() || !target.abilities().contains(Target.Ability.APPLIES_DELTAS)) {
+        if (change.altersTable() || !target.applies(model.target(), delta, step)) {
             List<Landing> landings = tableLandings();
             return Result.rewrite(session, landings, merged(landings, freshRows(file), names(old.columns())), file);
         }

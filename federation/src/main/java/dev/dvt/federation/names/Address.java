@@ -1,5 +1,7 @@
 package dev.dvt.federation.names;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,11 +9,32 @@ import org.jspecify.annotations.Nullable;
  *
  * @param connection the name of an output in the profile
  * @param format the file format that a model asks for, on outputs that hold files
+ * @param filing null for a source, and for a model that is one file of its own name
  */
 public record Address(
-        String connection, Relation relation, @Nullable String format) {
+        String connection,
+        Relation relation,
+        @Nullable String format,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Filing filing) {
+    /**
+     * How a model's files are arranged.
+     *
+     * @param path where they lie within the output, as the model spells it
+     * @param appended whether later runs only add rows
+     */
+    public record Filing(@Nullable String path, List<String> partitionBy, boolean appended) {}
+
     public Address(String connection, Relation relation) {
         this(connection, relation, null);
+    }
+
+    public Address(String connection, Relation relation, @Nullable String format) {
+        this(connection, relation, format, null);
+    }
+
+    /** The columns whose values name the model's folders. */
+    public List<String> partitionBy() {
+        return filing == null ? List.of() : filing.partitionBy();
     }
 
     @Override

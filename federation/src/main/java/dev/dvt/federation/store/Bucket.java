@@ -1,6 +1,7 @@
 package dev.dvt.federation.store;
 
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -13,11 +14,32 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Bucket {
     /**
+     * An object as it stood at one moment or, in a listing of children, a folder, whose key ends in a slash.
+     *
+     * @param version changes whenever the content does
+     * @param digest what {@link #uploadIf} was given. Null in a listing, and where the bucket cannot keep it
+     */
+    record Entry(
+            String key,
+            long size,
+            String version,
+            Instant modified,
+            @Nullable String digest) {
+        public static Entry folder(String key) {
+            return new Entry(key, 0, "", Instant.EPOCH, null);
+        }
+
+        public boolean isFolder() {
+            return key.endsWith("/");
+        }
+    }
+
+    /**
      * A part of a listing. It may be empty and still have a successor.
      *
      * @param next what asks for the following page, or null on the last
      */
-    record Page(List<String> keys, @Nullable String next) {}
+    record Page(List<Entry> entries, @Nullable String next) {}
 
     enum Depth {
         /** Every object whose key starts with the prefix. */
@@ -33,17 +55,42 @@ public interface Bucket {
     void put(String key, byte[] content);
 
     /**
-     * Creates a small object unless the key is taken. Of writers that race, one succeeds.
+     * Writes a small object if the key still has that version or, for null, is free. Of writers that race, one succeeds.
      *
-     * @return false if the key was taken, perhaps by this very call, when an answer was lost and the request repeated
+     * @return false if it has not, perhaps through this very call, when an answer was lost and the request repeated
      */
-    boolean putIfAbsent(String key, byte[] content);
+    boolean putIf(String key, byte[] content, @Nullable String version);
+
+    default boolean putIfAbsent(String key, byte[] content) {
+        return putIf(key, content, null);
+    }
+
+    /** Empty if the object is missing. */
+    Optional<Entry> find(String key);
+
+    /** A range, of at least one byte, that lies within the object. Empty if that version of it is gone. */
+    Optional<byte[]> read(Entry object, long offset, int length);
+
+    /** Where the object lies, or would lie, if the bucket is a folder of this machine. Such a file is only to be read. */
+    default Optional<Path> file(String key) {
+        return Optional.empty();
+    }
 
     /** A small object's content. Empty if the object is missing; a missing bucket is an error. */
     Optional<byte[]> get(String key);
 
-    /** Creates or replaces an object of any size, in flat memory. The parts of a failed upload are given up. */
+    /**
+     * Creates or replaces an object of any size, in flat memory. The parts of a failed upload are given up.
+     * The file stays, and may be deleted but not changed afterwards.
+     */
     void upload(String key, Path file);
+
+    /**
+     * As {@link #upload}, on the condition of {@link #putIf}.
+     *
+     * @param digest the file's SHA-256 in hexadecimal, to be kept with the object
+     */
+    boolean uploadIf(String key, Path file, @Nullable String version, @Nullable String digest);
 
     /**
      * Writes an object of any size to the file, in flat memory. After a failure the file may hold a part of it.
@@ -59,18 +106,26 @@ public interface Bucket {
      */
     Page list(String prefix, Depth depth, @Nullable String page);
 
-    /** The keys of all pages. */
-    default List<String> list(String prefix, Depth depth) {
-        List<String> keys = new ArrayList<>();
+    /** The entries of all pages. */
+    default List<Entry> entries(String prefix, Depth depth) {
+        List<Entry> entries = new ArrayList<>();
         String next = null;
         do {
             Page page = list(prefix, depth, next);
-            keys.addAll(page.keys());
+            entries.addAll(page.entries());
             next = page.next();
         } while (next != null);
-        return keys;
+        return entries;
+    }
+
+    /** The keys of all pages. */
+    default List<String> list(String prefix, Depth depth) {
+        return entries(prefix, depth).stream().map(Entry::key).toList();
     }
 
     /** Removes any number of objects, in no promised order. A missing one is no error; one that stays is. */
     void delete(List<String> keys);
+
+    /** Removes the object unless it has been replaced since. */
+    void deleteIfUnchanged(Entry object);
 }

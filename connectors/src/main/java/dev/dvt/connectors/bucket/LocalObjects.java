@@ -1,0 +1,187 @@
+package dev.dvt.connectors.bucket;
+
+import dev.dvt.connectors.files.Scratch;
+import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.names.Naming;
+import dev.dvt.federation.store.Bucket;
+import dev.dvt.federation.store.Bucket.Entry;
+import dev.dvt.federation.store.LocalFiles;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * A bucket's objects as files of this machine. A folder's are its own files. Any other's are copies in a cache that
+ * processes share: one folder for each object and version, whose files appear whole and never change.
+ */
+public final class LocalObjects {
+    /** Holds staged files, records and the lock of a bucket, none with the extension of a data file. */
+    public static final String HIDDEN = ".dvt_loads";
+
+    /** Bytes of an object. */
+    public record Range(long offset, long length) {}
+
+    private record Piece(Entry object, Path file, long offset, int length) {}
+
+    private static final String WHOLE = "whole";
+    private static final int PIECE_BYTES = 8 << 20;
+    private static final Duration KEPT_UNUSED = Duration.ofDays(7);
+
+    /** Another process may still be reading the version that it fetched. */
+    private static final Duration KEPT_OUTDATED = Duration.ofMinutes(15);
+
+    private final Bucket bucket;
+    private final Path cache;
+    private final AtomicBoolean swept = new AtomicBoolean();
+    private final Semaphore inMemory = new Semaphore(8);
+
+    public LocalObjects(Bucket bucket, Path cache) {
+        this.bucket = bucket;
+        this.cache = cache;
+    }
+
+    /** A folder for files that are about to be uploaded. The caller closes it. */
+    public Scratch scratch() {
+        return Scratch.create(bucket.file(HIDDEN).orElse(cache));
+    }
+
+    /**
+     * The objects as files, in the order given, to be read and not changed.
+     *
+     * @throws DvtException BUSY, if one has been replaced or deleted since it was listed
+     */
+    public List<Path> fetch(List<Entry> objects, Step step) {
+        return Transfers.map(objects, step, object -> fetch(object, step));
+    }
+
+    public Path fetch(Entry object, Step step) {
+        return bucket.file(object.key())
+                .orElseGet(() ->
+                        derive(object, WHOLE, file -> copy(object, List.of(new Range(0, object.size())), file, step)));
+    }
+
+    /** The whole object, if it can be had without a request. */
+    public Optional<Path> atHand(Entry object) {
+        return bucket.file(object.key())
+                .or(() -> Optional.of(folder(object).resolve(WHOLE)).filter(Files::exists));
+    }
+
+    /** A file that the writer makes of this version of an object, unless the cache has one of that name. */
+    public Path derive(Entry object, String name, Consumer<Path> writer) {
+        Path file = folder(object).resolve(name);
+        if (Files.exists(file)) {
+            return file;
+        }
+        try (Scratch scratch = scratch()) {
+            Path draft = Files.createFile(scratch.file(name));
+            writer.accept(draft);
+            try (FileChannel written = FileChannel.open(draft, StandardOpenOption.WRITE)) {
+                written.force(false);
+            }
+            // A rename would replace a rival's file, which its readers would take for a change.
+            Files.move(draft, file);
+        } catch (FileAlreadyExistsException fetchedMeanwhile) {
+            return file;
+        } catch (IOException failure) {
+            throw DvtException.storage("write", file, failure);
+        }
+        return file;
+    }
+
+    /** How many files the cache has of this version of an object. */
+    public int derivedCount(Entry object) {
+        return children(folder(object)).size();
+    }
+
+    /** Writes each range into the file at its own offset, in flat memory. */
+    public void copy(Entry object, List<Range> ranges, Path file, Step step) {
+        List<Piece> pieces = new ArrayList<>();
+        for (Range range : ranges) {
+            for (long done = 0; done < range.length(); done += PIECE_BYTES) {
+                pieces.add(new Piece(
+                        object, file, range.offset() + done, (int) Math.min(PIECE_BYTES, range.length() - done)));
+            }
+        }
+        Transfers.each(pieces, step, this::copy);
+    }
+
+    private void copy(Piece piece) {
+        inMemory.acquireUninterruptibly();
+        try (RandomAccessFile file = new RandomAccessFile(piece.file().toFile(), "rw")) {
+            file.seek(piece.offset());
+            file.write(read(piece.object(), piece.offset(), piece.length()));
+        } catch (IOException failure) {
+            throw DvtException.storage("write", piece.file(), failure);
+        } finally {
+            inMemory.release();
+        }
+    }
+
+    /** As {@link Bucket#read}, and fails as {@link #fetch} does. */
+    public byte[] read(Entry object, long offset, int length) {
+        return bucket.read(object, offset, length).orElseThrow(() -> changed(object.key()));
+    }
+
+    DvtException changed(String key) {
+        return new DvtException(
+                ErrorCode.BUSY,
+                "Cannot read a file that has just been replaced or deleted: " + url(key),
+                "run the model again once it is written");
+    }
+
+    /** For messages. */
+    public String url(String key) {
+        return bucket.location() + "/" + key;
+    }
+
+    /** Marks the version as used, by the time of its folder. */
+    private Path folder(Entry object) {
+        Path versions = cache.resolve(Naming.hash(url(object.key())));
+        Path folder = versions.resolve(Naming.hash(
+                object.version() + " " + object.size() + " " + object.modified().getEpochSecond()));
+        try {
+            if (!swept.getAndSet(true)) {
+                children(cache).stream()
+                        .filter(each -> !each.getFileName().toString().startsWith(Naming.RESERVED_PREFIX))
+                        .forEach(each -> sweep(each, KEPT_UNUSED));
+            }
+            Files.setLastModifiedTime(Files.createDirectories(folder), FileTime.from(Instant.now()));
+            sweep(versions, KEPT_OUTDATED);
+            return folder;
+        } catch (IOException failure) {
+            throw DvtException.storage("write", folder, failure);
+        }
+    }
+
+    private static void sweep(Path versions, Duration kept) {
+        long oldest = Instant.now().minus(kept).toEpochMilli();
+        List<Path> all = children(versions);
+        List<Path> unused = all.stream()
+                .filter(version -> version.toFile().lastModified() < oldest)
+                .toList();
+        (!all.isEmpty() && unused.size() == all.size() ? List.of(versions) : unused).forEach(LocalFiles::deleteTree);
+    }
+
+    private static List<Path> children(Path folder) {
+        return Stream.ofNullable(folder.toFile().list())
+                .flatMap(Stream::of)
+                .map(folder::resolve)
+                .toList();
+    }
+}
