@@ -2,10 +2,13 @@ package dev.dvt.connectors;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.dvt.connectors.azure.AzureEngine;
 import dev.dvt.connectors.duckdb.DuckDbEngine;
 import dev.dvt.connectors.folder.FolderEngine;
+import dev.dvt.connectors.gcs.GcsEngine;
 import dev.dvt.connectors.mysql.MySqlEngine;
 import dev.dvt.connectors.postgres.PostgresEngine;
+import dev.dvt.connectors.s3.S3Engine;
 import dev.dvt.connectors.sqlite.SqliteEngine;
 import dev.dvt.federation.connector.Engine;
 import dev.dvt.federation.connector.Output;
@@ -18,7 +21,14 @@ import java.util.Optional;
 public final class Engines {
     private static final List<Engine> ALL = List.of(
             // One line for each engine.
-            new PostgresEngine(), new DuckDbEngine(), new FolderEngine(), new MySqlEngine(), new SqliteEngine());
+            new PostgresEngine(),
+            new DuckDbEngine(),
+            new FolderEngine(),
+            new MySqlEngine(),
+            new SqliteEngine(),
+            new S3Engine(),
+            new GcsEngine(),
+            new AzureEngine());
 
     private Engines() {}
 

@@ -1,38 +1,51 @@
 package dev.dvt.connectors;
 
 import dev.dvt.connectors.arrow.ArrowCopier;
+import dev.dvt.connectors.arrow.IpcWriter;
 import dev.dvt.connectors.avro.AvroCopier;
+import dev.dvt.connectors.avro.AvroWriter;
+import dev.dvt.connectors.bucket.TableFormat;
 import dev.dvt.connectors.csv.CellFormat;
 import dev.dvt.connectors.csv.CsvFormat;
 import dev.dvt.connectors.csv.CsvSettings;
+import dev.dvt.connectors.files.CompressedFormat;
 import dev.dvt.connectors.files.CopiedFormat;
 import dev.dvt.connectors.files.FileFormat;
-import dev.dvt.connectors.files.Provenance;
-import dev.dvt.connectors.json.JsonReader;
+import dev.dvt.connectors.files.StoredRows;
+import dev.dvt.connectors.json.JsonFormat;
 import dev.dvt.connectors.parquet.ParquetFormat;
 import dev.dvt.connectors.xlsx.XlsxReader;
-import java.nio.file.Path;
+import dev.dvt.federation.duck.Duck;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Function;
 
-/** The list of file formats, for folders and seeds alike. A format loads its library when it first opens a file. */
+/** The list of formats, for buckets and seeds alike. A format loads its library when it first opens a file. */
 public final class Formats {
     private Formats() {}
 
-    /** The function finds what the files' holder keeps of a CSV file that DVT wrote. The caller closes each format. */
-    public static List<FileFormat> all(CsvSettings settings, Function<Path, Optional<Provenance>> provenances) {
-        return List.of(
-                new ParquetFormat(),
-                new CsvFormat(settings, provenances),
+    /** The caller closes each. */
+    public static List<FileFormat> all(CsvSettings settings, Duck duck) {
+        List<FileFormat> texts = List.of(
+                new CsvFormat(settings),
                 CsvFormat.tsv(settings),
-                new CellFormat("json", JsonReader::new, settings),
-                new CellFormat("jsonl", JsonReader::new, settings),
-                new CellFormat("ndjson", JsonReader::new, settings),
-                new CellFormat("xlsx", XlsxReader::new, settings),
-                new CopiedFormat("avro", AvroCopier::new),
-                new CopiedFormat("arrow", ArrowCopier::new),
-                new CopiedFormat("ipc", ArrowCopier::new),
-                new CopiedFormat("feather", ArrowCopier::new));
+                new JsonFormat("json", settings, duck),
+                new JsonFormat("jsonl", settings, duck),
+                new JsonFormat("ndjson", settings, duck));
+        List<FileFormat> all = new ArrayList<>(List.of(new ParquetFormat()));
+        all.addAll(texts);
+        all.add(new CellFormat("xlsx", XlsxReader::new, settings));
+        all.add(new CopiedFormat("avro", AvroCopier::new, new StoredRows(duck, AvroWriter::new)));
+        for (String name : List.of("ipc", "arrow", "feather")) {
+            all.add(new CopiedFormat(name, ArrowCopier::new, new StoredRows(duck, IpcWriter::new)));
+        }
+        for (CompressedFormat.Codec codec : CompressedFormat.Codec.values()) {
+            texts.forEach(text -> all.add(new CompressedFormat(text, codec)));
+        }
+        return List.copyOf(all);
+    }
+
+    /** The formats that take over a table's folder. */
+    public static List<TableFormat> tables() {
+        return List.of();
     }
 }

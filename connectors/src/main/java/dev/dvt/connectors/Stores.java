@@ -1,5 +1,7 @@
 package dev.dvt.connectors;
 
+import dev.dvt.connectors.azure.AzureBucket;
+import dev.dvt.connectors.gcs.GcsBucket;
 import dev.dvt.connectors.s3.S3Bucket;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
@@ -11,7 +13,8 @@ import java.util.Map;
 
 /** The kinds of store, by location. A cloud's SDK loads only when its scheme is named. */
 public final class Stores {
-    private static final String HINT = "name an absolute folder that all workers share, or s3://bucket/prefix";
+    private static final String HINT =
+            "name an absolute folder that all workers share, or a bucket and prefix after s3://, gs:// or az://";
 
     private Stores() {}
 
@@ -25,6 +28,12 @@ public final class Stores {
     public static Store open(String location, Path scratch, Map<String, String> environment) {
         if (location.startsWith(S3Bucket.SCHEME)) {
             return new BucketStore(S3Bucket.open(location, environment), scratch);
+        }
+        if (location.startsWith(GcsBucket.SCHEME)) {
+            return new BucketStore(GcsBucket.open(location, environment), scratch);
+        }
+        if (location.startsWith(AzureBucket.SCHEME)) {
+            return new BucketStore(AzureBucket.open(location, environment), scratch);
         }
         int schemeEnd = location.indexOf("://");
         if (schemeEnd >= 0) {

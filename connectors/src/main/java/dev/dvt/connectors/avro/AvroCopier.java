@@ -3,14 +3,9 @@ package dev.dvt.connectors.avro;
 import dev.dvt.connectors.csv.PlainCopy;
 import dev.dvt.connectors.files.CopiedFormat;
 import dev.dvt.connectors.files.DataFile;
-import dev.dvt.connectors.files.DuckColumn;
 import dev.dvt.connectors.files.FileErrors;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.duck.DuckSession;
-import dev.dvt.federation.types.Batches;
-import dev.dvt.federation.types.Column;
-import dev.dvt.federation.types.DataType;
-import dev.dvt.federation.types.Kind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,33 +48,11 @@ public final class AvroCopier implements CopiedFormat.Copier {
             return PlainCopy.open(
                     copy,
                     IntStream.range(0, names.size())
-                            .mapToObj(index ->
-                                    column(names.get(index), types.get(index).type(), index))
+                            .mapToObj(index -> PlainCopy.column(
+                                    names.get(index), types.get(index).type(), index))
                             .toList());
         } catch (IOException | RuntimeException failure) {
             throw FileErrors.damaged(file, "Avro", failure);
         }
-    }
-
-    private static DuckColumn column(String name, DataType type, int position) {
-        String text = Batches.fieldName(position);
-
-        return new DuckColumn(
-                new Column(name, type),
-                DuckColumn.cast(
-                        type.members().isEmpty()
-                                ? text
-                                : DuckColumn.cast(
-                                        DuckColumn.cast(text, "JSON"),
-                                        ofTexts(type).sql()),
-                        type.sql()));
-    }
-
-    /** The same nesting with text for every scalar, since a cast from JSON reads no escapes in a blob. */
-    private static DataType ofTexts(DataType type) {
-        List<DataType.Member> members = type.members().stream()
-                .map(member -> new DataType.Member(member.name(), ofTexts(member.type())))
-                .toList();
-        return new DataType(members.isEmpty() ? Kind.TEXT : type.kind(), DataType.UNDECLARED, 0, members);
     }
 }

@@ -139,7 +139,12 @@ record AvroType(DataType type, Function<Object, JsonNode> spelling) {
                                 value -> value instanceof GenericFixed fixed
                                         ? HexFormat.of().formatHex(fixed.bytes())
                                         : value.toString());
-                    case "date" -> scalar(Kind.DATE, value -> date(LocalDate.ofEpochDay((Integer) value)));
+                    case "date" ->
+                        scalar(
+                                Kind.DATE,
+                                value -> Math.abs((Integer) value) == Integer.MAX_VALUE
+                                        ? infinity((Integer) value)
+                                        : date(LocalDate.ofEpochDay((Integer) value)));
                     case "time-millis" -> time(ChronoUnit.MILLIS);
                     case "time-micros" -> time(ChronoUnit.MICROS);
                     case "timestamp-millis" -> timestamp(Kind.TIMESTAMPTZ, ChronoUnit.MILLIS);
@@ -152,14 +157,24 @@ record AvroType(DataType type, Function<Object, JsonNode> spelling) {
     }
 
     private static AvroType time(ChronoUnit unit) {
-        return scalar(
-                Kind.TIME,
-                value -> DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.ofNanoOfDay(
-                        Duration.of(((Number) value).longValue(), unit).toNanos())));
+        return scalar(Kind.TIME, value -> {
+            Duration time = Duration.of(((Number) value).longValue(), unit);
+            return time.equals(Duration.ofDays(1))
+                    ? "24:00:00"
+                    : DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.ofNanoOfDay(time.toNanos()));
+        });
+    }
+
+    /** As in Parquet and Arrow, DuckDB takes the greatest number for it. */
+    private static String infinity(long sign) {
+        return sign > 0 ? "infinity" : "-infinity";
     }
 
     private static AvroType timestamp(Kind kind, ChronoUnit unit) {
         return scalar(kind, value -> {
+            if (Math.abs((Long) value) == Long.MAX_VALUE) {
+                return infinity((Long) value);
+            }
             LocalDateTime moment = LocalDateTime.ofInstant(Instant.EPOCH.plus((Long) value, unit), ZoneOffset.UTC);
             return date(moment.toLocalDate()) + " " + DateTimeFormatter.ISO_LOCAL_TIME.format(moment);
         });

@@ -3,7 +3,6 @@ package dev.dvt.connectors.bucket;
 import dev.dvt.connectors.files.Scratch;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
-import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.store.Bucket;
 import dev.dvt.federation.store.Bucket.Entry;
@@ -13,6 +12,7 @@ import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
@@ -24,7 +24,6 @@ import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /**
  * A bucket's objects as files of this machine. A folder's are its own files. Any other's are copies in a cache that
@@ -36,6 +35,8 @@ public final class LocalObjects {
 
     /** Bytes of an object. */
     public record Range(long offset, long length) {}
+
+    record Held(List<Path> files, Runnable release) {}
 
     private record Piece(Entry object, Path file, long offset, int length) {}
 
@@ -54,6 +55,13 @@ public final class LocalObjects {
     public LocalObjects(Bucket bucket, Path cache) {
         this.bucket = bucket;
         this.cache = cache;
+    }
+
+    /** Where a project keeps the copies. A worker that does not share the project's folder keeps them in its own cache. */
+    public static Path cacheOf(Path project) {
+        return Files.isDirectory(project) && Files.isWritable(project)
+                ? project.resolve(".dvt/objects")
+                : Path.of(System.getProperty("java.io.tmpdir"), "dvt-objects-" + System.getProperty("user.name"));
     }
 
     /** A folder for files that are about to be uploaded. The caller closes it. */
@@ -106,7 +114,7 @@ public final class LocalObjects {
 
     /** How many files the cache has of this version of an object. */
     public int derivedCount(Entry object) {
-        return children(folder(object)).size();
+        return LocalFiles.children(folder(object)).size();
     }
 
     /** Writes each range into the file at its own offset, in flat memory. */
@@ -135,14 +143,28 @@ public final class LocalObjects {
 
     /** As {@link Bucket#read}, and fails as {@link #fetch} does. */
     public byte[] read(Entry object, long offset, int length) {
-        return bucket.read(object, offset, length).orElseThrow(() -> changed(object.key()));
+        return bucket.read(object, offset, length).orElseThrow(() -> Unchanged.changed(url(object.key())));
     }
 
-    DvtException changed(String key) {
-        return new DvtException(
-                ErrorCode.BUSY,
-                "Cannot read a file that has just been replaced or deleted: " + url(key),
-                "run the model again once it is written");
+    /** Keeps a folder's own files readable while a rebuild deletes them, by links, where this user may make those. */
+    Held hold(List<Entry> objects, List<Path> files) {
+        if (bucket.file(HIDDEN).filter(Files::isWritable).isEmpty()) {
+            return new Held(files, () -> {});
+        }
+        Scratch scratch = scratch();
+        List<Path> links = new ArrayList<>();
+        try {
+            for (Path file : files) {
+                links.add(Files.createLink(scratch.file(String.valueOf(links.size())), file));
+            }
+            return new Held(links, scratch::close);
+        } catch (NoSuchFileException deleted) {
+            scratch.close();
+            throw Unchanged.changed(url(objects.get(links.size()).key()));
+        } catch (IOException | UnsupportedOperationException noLinks) {
+            scratch.close();
+            return new Held(files, () -> {});
+        }
     }
 
     /** For messages. */
@@ -157,7 +179,7 @@ public final class LocalObjects {
                 object.version() + " " + object.size() + " " + object.modified().getEpochSecond()));
         try {
             if (!swept.getAndSet(true)) {
-                children(cache).stream()
+                LocalFiles.children(cache).stream()
                         .filter(each -> !each.getFileName().toString().startsWith(Naming.RESERVED_PREFIX))
                         .forEach(each -> sweep(each, KEPT_UNUSED));
             }
@@ -171,17 +193,10 @@ public final class LocalObjects {
 
     private static void sweep(Path versions, Duration kept) {
         long oldest = Instant.now().minus(kept).toEpochMilli();
-        List<Path> all = children(versions);
+        List<Path> all = LocalFiles.children(versions);
         List<Path> unused = all.stream()
                 .filter(version -> version.toFile().lastModified() < oldest)
                 .toList();
         (!all.isEmpty() && unused.size() == all.size() ? List.of(versions) : unused).forEach(LocalFiles::deleteTree);
-    }
-
-    private static List<Path> children(Path folder) {
-        return Stream.ofNullable(folder.toFile().list())
-                .flatMap(Stream::of)
-                .map(folder::resolve)
-                .toList();
     }
 }

@@ -3,7 +3,7 @@ package dev.dvt.connectors.csv;
 import dev.dvt.connectors.files.DataFile;
 import dev.dvt.connectors.files.FileCache;
 import dev.dvt.connectors.files.FileErrors;
-import dev.dvt.connectors.files.ReadOnlyFormat;
+import dev.dvt.connectors.files.FileFormat;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.duck.DuckSession;
 import java.nio.file.Path;
@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A format of {@link Cell}s, whose columns get their types as a CSV file's do: from all their values. */
-public final class CellFormat implements ReadOnlyFormat {
+public final class CellFormat implements FileFormat {
     private final String name;
     private final Supplier<CellReader> reader;
     private final FileCache<FileProfile> profiles = new FileCache<>();

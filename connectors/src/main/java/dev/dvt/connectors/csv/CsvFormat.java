@@ -1,7 +1,5 @@
 package dev.dvt.connectors.csv;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.dvt.connectors.files.DataFile;
 import dev.dvt.connectors.files.DuckColumn;
 import dev.dvt.connectors.files.FileCache;
@@ -18,11 +16,7 @@ import dev.dvt.federation.types.DataType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.function.Function;
 
 /**
  * CSV files. DVT's own are read with the types that it recorded. Any other is first read whole, to find types that
@@ -31,26 +25,23 @@ import java.util.function.Function;
 public final class CsvFormat implements FileFormat {
     private final String name;
     private final CsvSettings settings;
-    private final Function<Path, Optional<Provenance>> provenances;
     private final FileCache<FileProfile> profiles = new FileCache<>();
     private final FileCache<Shape> shapes = new FileCache<>();
     private final InferredFiles inferred;
 
-    /** The function finds what the files' holder keeps of a file that DVT wrote. */
-    public CsvFormat(CsvSettings settings, Function<Path, Optional<Provenance>> provenances) {
-        this("csv", settings, provenances);
+    public CsvFormat(CsvSettings settings) {
+        this("csv", settings);
     }
 
-    private CsvFormat(String name, CsvSettings settings, Function<Path, Optional<Provenance>> provenances) {
+    private CsvFormat(String name, CsvSettings settings) {
         this.name = name;
         this.settings = settings;
-        this.provenances = provenances;
         inferred = new InferredFiles(settings);
     }
 
     /** Files that are named for their tabs, and are only read. */
     public static CsvFormat tsv(CsvSettings settings) {
-        return new CsvFormat("tsv", settings, _ -> Optional.empty());
+        return new CsvFormat("tsv", settings);
     }
 
     @Override
@@ -65,20 +56,11 @@ public final class CsvFormat implements FileFormat {
 
     @Override
     public List<DataFile> open(List<Path> files, DuckSession session, Step step) {
-        Map<Path, DataFile> opened = new HashMap<>();
-        List<FileProfile> foreign = new ArrayList<>();
-        for (Path file : files) {
-            provenances
-                    .apply(file)
-                    .ifPresentOrElse(
-                            provenance -> opened.put(file, landed(file, provenance)),
-                            () -> foreign.add(profiles.get(file, () -> CsvProfiler.profile(file, layout(file), step))));
-        }
-        List<DataFile> read = inferred.open(foreign, step);
-        for (int index = 0; index < foreign.size(); index++) {
-            opened.put(foreign.get(index).file(), read.get(index));
-        }
-        return files.stream().map(file -> requireNonNull(opened.get(file))).toList();
+        return inferred.open(
+                files.stream()
+                        .map(file -> profiles.get(file, () -> CsvProfiler.profile(file, layout(file), step)))
+                        .toList(),
+                step);
     }
 
     private Layout layout(Path file) {
@@ -98,25 +80,16 @@ public final class CsvFormat implements FileFormat {
         }
     }
 
-    private DataFile landed(Path file, Provenance provenance) {
+    @Override
+    public DataFile openLanded(Path file, List<Column> landed, DuckSession session, Step step) {
         List<DuckColumn> columns = new ArrayList<>();
-        for (Column column : provenance.columns()) {
+        for (Column column : landed) {
             String carried = DuckColumn.cast(
                     Batches.fieldName(columns.size()), column.type().carrierSql());
             columns.add(new DuckColumn(
                     column, DuckColumn.cast(carried, column.type().sql())));
         }
         return new DataFile(file, shapes.get(file, () -> Shape.of(file, ',')).reader(columns));
-    }
-
-    @Override
-    public Optional<Provenance> provenance(Path file, DuckSession session) {
-        return provenances.apply(file);
-    }
-
-    @Override
-    public boolean embedsProvenance() {
-        return false;
     }
 
     @Override

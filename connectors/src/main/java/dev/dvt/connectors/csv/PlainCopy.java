@@ -3,7 +3,11 @@ package dev.dvt.connectors.csv;
 import dev.dvt.connectors.files.DataFile;
 import dev.dvt.connectors.files.DuckColumn;
 import dev.dvt.connectors.files.FileErrors;
+import dev.dvt.connectors.files.StoredRows;
 import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.types.Batches;
+import dev.dvt.federation.types.Column;
+import dev.dvt.federation.types.DataType;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -34,6 +38,17 @@ public final class PlainCopy implements AutoCloseable {
     /** How to read a finished copy. The columns' values refer to its cells, which are text. */
     public static DataFile open(Path copy, List<DuckColumn> columns) {
         return new DataFile(copy, Shape.of(copy, ',').reader(columns));
+    }
+
+    /** Reads cells that hold a scalar as text that casts to it, and a nested value as JSON of such strings. */
+    public static DuckColumn column(String name, DataType type, int position) {
+        String text = Batches.fieldName(position);
+        // A cast from JSON reads no escapes in a blob, so it goes to text first.
+        String parsed = DuckColumn.cast(
+                DuckColumn.cast(text, "JSON"),
+                StoredRows.withText(type, part -> part.members().isEmpty()).sql());
+        return new DuckColumn(
+                new Column(name, type), DuckColumn.cast(type.members().isEmpty() ? text : parsed, type.sql()));
     }
 
     /** Takes the function from a column's position to its cell, which is null for NULL. */

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.dvt.federation.duck.Duck;
 import dev.dvt.federation.types.Batches;
+import dev.dvt.federation.types.Column;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -31,6 +32,18 @@ public record DataFile(Path path, Reader reader) {
                     .mapToObj(Batches::fieldName)
                     .collect(joining(", ", call(files) + " AS file(", ")"));
         }
+    }
+
+    /** The file with its columns renamed and cast, by position. */
+    public DataFile as(List<Column> columns) {
+        List<DuckColumn> cast = IntStream.range(0, columns.size())
+                .mapToObj(index -> new DuckColumn(
+                        columns.get(index),
+                        DuckColumn.cast(
+                                reader.columns().get(index).value(),
+                                columns.get(index).type().sql())))
+                .toList();
+        return new DataFile(path, new Reader(reader.function(), reader.options(), cast));
     }
 
     public static String literal(List<Path> files) {

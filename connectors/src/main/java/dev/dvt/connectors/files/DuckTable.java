@@ -1,6 +1,7 @@
 package dev.dvt.connectors.files;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.dvt.connectors.sql.FilterRule;
 import dev.dvt.connectors.sql.FilterSql;
@@ -23,8 +24,11 @@ import dev.dvt.federation.types.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A table that the process's DuckDB reads by itself, so that every filter means just what it means in the model. */
 public final class DuckTable implements SourceTable {
@@ -42,19 +46,52 @@ public final class DuckTable implements SourceTable {
         }
     }
 
+    /**
+     * What a read will ask of a snapshot, which may leave out all else.
+     *
+     * @param table the columns as they were planned
+     * @param columns the names of those that are read or filtered; none if no row is
+     */
+    public record Wanted(List<Column> table, Set<String> columns, Filter filter) {
+        public static final Wanted NOTHING = new Wanted(List.of(), Set.of(), Filter.EVERY_ROW);
+    }
+
     private final Duck duck;
     private final Address address;
-    private final Function<Step, Snapshot> opener;
+    private final BiFunction<Wanted, Step, Snapshot> opener;
     private final List<DuckColumn> columns;
 
     /** Opens the table now, to learn its columns, and again for each read. */
     public DuckTable(Duck duck, Address address, Function<Step, Snapshot> opener, Step step) {
+        this(duck, address, describe(opener.apply(step)), (_, reading) -> opener.apply(reading));
+    }
+
+    /** Opens the table, whose columns are known, for each read. */
+    public DuckTable(Duck duck, Address address, List<DuckColumn> columns, BiFunction<Wanted, Step, Snapshot> opener) {
         this.duck = duck;
         this.address = address;
+        this.columns = columns;
         this.opener = opener;
-        Snapshot snapshot = opener.apply(step);
+    }
+
+    private static List<DuckColumn> describe(Snapshot snapshot) {
         snapshot.release().run();
-        columns = snapshot.columns();
+        return snapshot.columns();
+    }
+
+    private Snapshot open(List<String> read, Filter filter, Step step) {
+        return opener.apply(
+                new Wanted(
+                        columns(), Stream.concat(read.stream(), names(filter)).collect(toSet()), filter),
+                step);
+    }
+
+    private static Stream<String> names(Filter filter) {
+        return switch (filter) {
+            case Filter.All all -> all.parts().stream().flatMap(DuckTable::names);
+            case Filter.Any any -> any.parts().stream().flatMap(DuckTable::names);
+            case Filter.Term term -> Stream.of(term.column());
+        };
     }
 
     @Override
@@ -72,7 +109,7 @@ public final class DuckTable implements SourceTable {
 
     @Override
     public Rows read(Scan scan, Step step) {
-        Snapshot snapshot = opener.apply(step);
+        Snapshot snapshot = open(scan.columns(), scan.filter(), step);
         try {
             List<Column> wanted = new ArrayList<>();
             List<String> values = new ArrayList<>();
@@ -97,7 +134,7 @@ public final class DuckTable implements SourceTable {
 
     @Override
     public Optional<Rows> greatest(String column, Step step) {
-        Snapshot snapshot = opener.apply(step);
+        Snapshot snapshot = open(List.of(column), Filter.EVERY_ROW, step);
         try {
             int position = unchangedPosition(snapshot, column);
             Column wanted = snapshot.columns().get(position).column();

@@ -3,6 +3,7 @@ package dev.dvt.connectors.files;
 import dev.dvt.federation.connector.Rows;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.duck.DuckSession;
+import dev.dvt.federation.types.Column;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -17,21 +18,33 @@ public interface FileFormat extends AutoCloseable {
 
     /** Whether a model can land in this format. */
     default boolean isWritable() {
-        return true;
+        return false;
     }
-
-    /** The record of the load that wrote the file; empty for a file of any other origin, even a damaged one. */
-    Optional<Provenance> provenance(Path file, DuckSession session);
-
-    /** Whether {@link #write} puts the provenance into the file. If not, the file's holder keeps it. */
-    boolean embedsProvenance();
 
     /**
      * Writes the rows, whose columns are those of the provenance, and returns how many there were.
      *
      * @param file lies in a scratch folder that may take other files too
      */
-    long write(Provenance provenance, Rows rows, Path file, DuckSession session, Step step);
+    default long write(Provenance provenance, Rows rows, Path file, DuckSession session, Step step) {
+        throw new IllegalStateException(name() + " is not writable");
+    }
+
+    /** Whether {@link #write} puts the provenance into the file, as Parquet does. If not, the file's holder keeps it. */
+    default boolean embedsProvenance() {
+        return false;
+    }
+
+    /** The record within the file; empty for a file of any other origin, even a damaged one. */
+    default Optional<Provenance> provenance(Path file, DuckSession session) {
+        return Optional.empty();
+    }
+
+    /** How to read a file that {@link #write} gave, with the columns that its holder kept. */
+    default DataFile openLanded(Path file, List<Column> columns, DuckSession session, Step step) {
+        DataFile stored = open(List.of(file), session, step).getFirst();
+        return stored.as(columns);
+    }
 
     /** Removes any scratch files. */
     @Override

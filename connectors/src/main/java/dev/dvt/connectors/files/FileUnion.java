@@ -12,12 +12,13 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Files as one table: columns are matched by name, and each gets a type that holds the values of all files. */
 public final class FileUnion {
     /** Neighbouring files that are read in one call. */
-    private record Branch(DataFile.Reader reader, List<DuckColumn> partition, List<Path> files) {
+    private record Branch(DataFile.Reader reader, List<DuckColumn> partition, Path first, List<Path> files) {
         /** By key. A column within the files wins over a partition of the same name. */
         Map<String, DuckColumn> columns() {
             Map<String, DuckColumn> columns = new LinkedHashMap<>();
@@ -32,31 +33,44 @@ public final class FileUnion {
 
     /** Takes for each file the constant columns that its place adds, as {@link Partitions} gives them. */
     public static DuckTable.Snapshot of(List<DataFile> files, List<List<DuckColumn>> partitions) {
+        return of(
+                files,
+                partitions,
+                files.stream().map(file -> Optional.of(file.path())).toList());
+    }
+
+    /** All files decide the columns. For the rows, each is left out or read from the path given for it. */
+    public static DuckTable.Snapshot of(
+            List<DataFile> files, List<List<DuckColumn>> partitions, List<Optional<Path>> read) {
         List<Branch> branches = new ArrayList<>();
         for (int index = 0; index < files.size(); index++) {
             DataFile file = files.get(index);
             if (branches.isEmpty()
                     || !branches.getLast().reader().equals(file.reader())
                     || !branches.getLast().partition().equals(partitions.get(index))) {
-                branches.add(new Branch(file.reader(), partitions.get(index), new ArrayList<>()));
+                branches.add(new Branch(file.reader(), partitions.get(index), file.path(), new ArrayList<>()));
             }
-            branches.getLast().files().add(file.path());
+            read.get(index).ifPresent(branches.getLast().files()::add);
         }
         Map<String, DuckColumn> unified = new LinkedHashMap<>();
         for (Branch branch : branches) {
             branch.columns()
-                    .forEach((key, column) -> unified.merge(
-                            key,
-                            column,
-                            (known, next) -> unify(known, next, branch.files().getFirst())));
+                    .forEach((key, column) ->
+                            unified.merge(key, column, (known, next) -> unify(known, next, branch.first())));
         }
         List<DuckColumn> columns = new ArrayList<>();
         for (DuckColumn column : unified.values()) {
             columns.add(new DuckColumn(column.column(), Batches.fieldName(columns.size()), column.refusal()));
         }
-        List<String> queries =
-                branches.stream().map(branch -> query(branch, unified)).toList();
-        return new DuckTable.Snapshot(columns, union(queries), () -> {});
+        List<String> queries = branches.stream()
+                .filter(branch -> !branch.files().isEmpty())
+                .map(branch -> query(branch, unified))
+                .toList();
+        List<DuckColumn> nulls = columns.stream()
+                .map(column -> widened(DuckColumn.untyped(""), column.column()))
+                .toList();
+        String none = new DuckTable.Snapshot(nulls, "range(0)", () -> {}).query();
+        return new DuckTable.Snapshot(columns, union(queries.isEmpty() ? List.of(none) : queries), () -> {});
     }
 
     private static DuckColumn unify(DuckColumn known, DuckColumn next, Path file) {

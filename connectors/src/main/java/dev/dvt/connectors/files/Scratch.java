@@ -2,11 +2,11 @@ package dev.dvt.connectors.files;
 
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.names.Naming;
+import dev.dvt.federation.store.LocalFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
@@ -81,15 +81,7 @@ public final class Scratch implements AutoCloseable {
     }
 
     private static void remove(Path lockFile) throws IOException {
-        Path folder = folderOf(lockFile);
-        if (Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)) {
-            try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
-                for (Path file : files) {
-                    Files.delete(file);
-                }
-            }
-            Files.delete(folder);
-        }
+        LocalFiles.deleteTree(folderOf(lockFile));
         Files.deleteIfExists(lockFile);
     }
 

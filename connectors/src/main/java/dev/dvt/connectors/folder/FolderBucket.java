@@ -190,18 +190,6 @@ public final class FolderBucket implements Bucket {
     }
 
     @Override
-    public boolean download(String key, Path file) {
-        try {
-            Files.copy(path(key), file, StandardCopyOption.REPLACE_EXISTING);
-            return true;
-        } catch (NoSuchFileException absent) {
-            return false;
-        } catch (IOException failure) {
-            throw DvtException.storage("read", path(key), failure);
-        }
-    }
-
-    @Override
     public Page list(String prefix, Depth depth, @Nullable String page) {
         int nameStart = prefix.lastIndexOf('/') + 1;
         List<Entry> entries = new ArrayList<>();

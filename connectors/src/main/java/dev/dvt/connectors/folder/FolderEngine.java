@@ -1,48 +1,48 @@
 package dev.dvt.connectors.folder;
 
-import dev.dvt.connectors.Formats;
-import dev.dvt.connectors.csv.CsvSettings;
-import dev.dvt.connectors.files.FileFormat;
-import dev.dvt.federation.connector.Connector;
-import dev.dvt.federation.connector.Engine;
+import dev.dvt.connectors.bucket.BucketEngine;
 import dev.dvt.federation.connector.Output;
-import dev.dvt.federation.duck.Duck;
+import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.store.Bucket;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 
 /** A folder of data files on the local disk. */
-public final class FolderEngine implements Engine {
+public final class FolderEngine extends BucketEngine {
     @Override
     public Set<String> types() {
         return Set.of("filesystem", "file", "local");
     }
 
     @Override
-    public Connector connect(Output output, Duck duck) {
+    public Bucket bucket(Output output) {
         String path = output.requiredText("path");
         if (path.contains("://")) {
-            throw output.invalid("its path is an address, and must be a local folder", "correct path");
+            throw output.invalid(
+                    "its path is an address, and must be a local folder",
+                    "correct path, or set type to s3, gcs or azure");
         }
-        Path folder = output.resolve(path);
-        String prefix = output.text("prefix").orElse("");
-        Path root = folder.resolve(prefix.replaceFirst("^/+", "")).normalize();
-        if (!root.startsWith(folder)) {
-            throw output.invalid("its prefix leads out of its path: " + prefix, "correct prefix");
-        }
-        List<FileFormat> formats = Formats.all(CsvSettings.of(output), new Sidecars()::find);
-        return new FolderConnector(
-                new Folder(root, formats, output.text("format").orElse("parquet")), duck);
+        return new FolderBucket(output.resolve(path).resolve(prefix(output)));
     }
 
+    /** Asks the system, so that nothing is left in a folder that is only a source. */
     @Override
-    public Optional<String> schema(Output output) {
-        return Optional.empty();
-    }
-
-    @Override
-    public List<String> dbtRequirements(Output output) {
-        return List.of();
+    protected String check(Bucket bucket) {
+        Path root = bucket.file("").orElseThrow();
+        if (Files.notExists(root)) {
+            return "folder " + root + ", which the first load will create";
+        }
+        if (!Files.isDirectory(root) || !Files.isReadable(root)) {
+            throw new DvtException(
+                    ErrorCode.UNREACHABLE,
+                    "Cannot list the output's path, it is not a readable folder: " + root,
+                    "correct path in profiles.yml, or the folder's permissions");
+        }
+        return "folder " + root
+                + (Files.isWritable(root)
+                        ? " can be read and written"
+                        : " can be read but not written, so it is only a source");
     }
 }

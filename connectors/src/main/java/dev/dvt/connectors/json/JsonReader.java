@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class JsonReader implements CellReader.Keyed {
     private static final String HINT = "write an array of objects, or one object a line, each with a key at most once";
 
-    private final JsonFactory factory = JsonFactory.builder()
+    static final JsonFactory JSON = JsonFactory.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             // Python writes NaN and Infinity.
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
@@ -43,7 +43,7 @@ public final class JsonReader implements CellReader.Keyed {
     public List<String> read(Path file, Step step, Sink rows) {
         Map<String, Integer> positions = new LinkedHashMap<>();
         try (BufferedReader text = TextFiles.open(file);
-                JsonParser parser = factory.createParser(text)) {
+                JsonParser parser = JSON.createParser(text)) {
             for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
                 if (token != JsonToken.START_ARRAY) {
                     row(file, parser, positions, step, rows);
@@ -98,7 +98,7 @@ public final class JsonReader implements CellReader.Keyed {
 
     private String nested(JsonParser parser) throws IOException {
         StringWriter text = new StringWriter();
-        try (JsonGenerator out = factory.createGenerator(text)) {
+        try (JsonGenerator out = JSON.createGenerator(text)) {
             do {
                 if (parser.currentToken().isNumeric()) {
                     out.writeNumber(parser.getText());

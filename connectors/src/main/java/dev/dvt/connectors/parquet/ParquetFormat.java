@@ -75,6 +75,11 @@ public final class ParquetFormat implements FileFormat {
     }
 
     @Override
+    public boolean isWritable() {
+        return true;
+    }
+
+    @Override
     public boolean embedsProvenance() {
         return true;
     }

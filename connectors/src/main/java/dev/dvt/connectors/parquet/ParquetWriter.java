@@ -1,8 +1,11 @@
 package dev.dvt.connectors.parquet;
 
+import static dev.dvt.connectors.files.HugeIntegers.DIGITS;
+import static dev.dvt.connectors.files.HugeIntegers.TEXT;
 import static java.util.stream.Collectors.joining;
 
 import dev.dvt.connectors.files.DuckColumn;
+import dev.dvt.connectors.files.HugeIntegers;
 import dev.dvt.connectors.files.Provenance;
 import dev.dvt.federation.connector.Rows;
 import dev.dvt.federation.connector.Step;
@@ -17,9 +20,6 @@ import java.util.stream.Stream;
 
 /** Writes each column in the Parquet type that other tools expect, or as text where that type would lose something. */
 final class ParquetWriter {
-    private static final DataType TEXT = DataType.of(Kind.TEXT);
-    private static final DataType DIGITS = DataType.decimal(DataType.MAX_DECIMAL_DIGITS, 0);
-
     private final Provenance provenance;
     private final DuckSession session;
     private final Step step;
@@ -37,24 +37,14 @@ final class ParquetWriter {
     }
 
     private static DataType stored(DataType type, DataType huge) {
-        return switch (type.kind()) {
-            case HUGEINT, UHUGEINT -> huge;
-            case INTERVAL, TIMETZ -> TEXT;
-            default ->
-                new DataType(
-                        type.kind(),
-                        type.size(),
-                        type.scale(),
-                        type.members().stream()
-                                .map(member -> new DataType.Member(member.name(), stored(member.type(), huge)))
-                                .toList());
-        };
+        return HugeIntegers.as(type, huge)
+                .map(leaf -> leaf.kind() == Kind.INTERVAL || leaf.kind() == Kind.TIMETZ ? TEXT : leaf);
     }
 
     /** A 128-bit integer may have a 39th digit, which shows only once all rows are read: those go through a draft. */
     long write(Rows rows, Path file) {
         boolean ordered = rows.slices().size() == 1;
-        boolean huge = provenance.columns().stream().anyMatch(column -> hasHugeIntegers(column.type()));
+        boolean huge = provenance.columns().stream().anyMatch(column -> HugeIntegers.areIn(column.type()));
         Path draft = huge ? file.resolveSibling("draft") : file;
         long written = session.consume(
                 action,
@@ -79,23 +69,10 @@ final class ParquetWriter {
 
     private String finalValue(Column column, String source) {
         String value = Naming.DUCKDB.quote(column.name());
-        if (!hasHugeIntegers(column.type())) {
-            return value;
-        }
-        String digits =
-                "TRY_CAST(" + value + " AS " + stored(column.type(), DIGITS).sql() + ")";
-        String lost = "SELECT 1 FROM " + source + " WHERE "
-                + DuckColumn.cast(digits, stored(column.type(), TEXT).sql()) + " IS DISTINCT FROM " + value
-                + " LIMIT 1";
-        if (session.query(action, lost, row -> row.getInt(1)).isEmpty()) {
-            return digits;
-        }
-        step.note("Column " + column.name() + " is stored as text, because a value has more than 38 digits");
-        return value;
-    }
-
-    private static boolean hasHugeIntegers(DataType type) {
-        return type.contains(Kind.HUGEINT) || type.contains(Kind.UHUGEINT);
+        return DuckColumn.cast(
+                value,
+                stored(column.type(), HugeIntegers.storage(column, value, source, session, step))
+                        .sql());
     }
 
     private String copy(String query, Path file, boolean ordered) {

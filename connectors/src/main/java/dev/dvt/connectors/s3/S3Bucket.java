@@ -1,7 +1,7 @@
 package dev.dvt.connectors.s3;
 
+import dev.dvt.connectors.bucket.Locator;
 import dev.dvt.federation.error.DvtException;
-import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.store.Bucket;
 import java.io.DataInputStream;
 import java.io.EOFException;
@@ -13,9 +13,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,8 +31,6 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 public final class S3Bucket implements Bucket {
     public static final String SCHEME = "s3://";
 
-    private static final Pattern LOCATION =
-            Pattern.compile(SCHEME + "([\\w.-]{3,255})((?:/(?!\\.\\.?(?:/|$))[^/?]+)*)/?");
     private static final int MOST_DELETES = 1000;
     private static final int MOST_CONFLICTS = 5;
 
@@ -44,34 +39,31 @@ public final class S3Bucket implements Bucket {
     }
 
     private final S3Client client;
+    private final Locator locator;
     private final String bucket;
     private final String root;
     private final Uploads uploads;
 
-    private S3Bucket(S3Client client, String bucket, String root) {
+    private S3Bucket(S3Client client, Locator locator) {
         this.client = client;
-        this.bucket = bucket;
-        this.root = root;
-        this.uploads = new Uploads(client, bucket);
+        this.locator = locator;
+        bucket = locator.bucket();
+        root = locator.root();
+        uploads = new Uploads(client, bucket);
     }
 
     /** Sends no request yet. The location is {@code s3://bucket}, with or without a prefix. */
     public static Bucket open(String location, Map<String, String> environment) {
-        Matcher parts = LOCATION.matcher(location);
-        if (!parts.matches()) {
-            boolean mayHoldSecret = location.contains("@") || location.contains("?");
-            throw new DvtException(
-                    ErrorCode.USAGE,
-                    "Cannot open the bucket, its location is malformed" + (mayHoldSecret ? "" : ": " + location),
-                    "write s3://bucket/prefix, and give credentials in the AWS_ variables");
-        }
-        return new S3Bucket(S3Clients.create(environment), parts.group(1), (parts.group(2) + "/").substring(1));
+        return open(Locator.parse(SCHEME, location), environment);
+    }
+
+    static Bucket open(Locator locator, Map<String, String> environment) {
+        return new S3Bucket(S3Clients.create(environment), locator);
     }
 
     @Override
     public String location() {
-        String url = url("");
-        return url.substring(0, url.length() - 1);
+        return locator.location();
     }
 
     @Override
@@ -85,7 +77,7 @@ public final class S3Bucket implements Bucket {
     @Override
     public boolean putIf(String key, byte[] content, @Nullable String version) {
         Uploads.Terms terms = Uploads.Terms.expecting(version, null);
-        return conditionally("write", key, () -> uploads.put(root + key, RequestBody.fromBytes(content), terms));
+        return conditionally("write", key, () -> uploads.put(root + key, content, terms));
     }
 
     @Override
@@ -116,7 +108,7 @@ public final class S3Bucket implements Bucket {
     /** An upload is unknown if the answer to its completion was lost, and the SDK has asked again. */
     private static boolean isOutdated(S3Exception refusal) {
         return refusal.statusCode() == 412
-                || Set.of("NoSuchKey", "NoSuchUpload").contains(S3Errors.code(refusal));
+                || (refusal.statusCode() == 404 && !S3Errors.code(refusal).equals("NoSuchBucket"));
     }
 
     @Override
@@ -130,7 +122,7 @@ public final class S3Bucket implements Bucket {
                         head.contentLength(),
                         head.eTag(),
                         head.lastModified(),
-                        head.metadata().get(Uploads.DIGEST)));
+                        head.metadata().get(DIGEST)));
             } catch (NoSuchKeyException absent) {
                 return Optional.empty();
             }
@@ -228,13 +220,12 @@ public final class S3Bucket implements Bucket {
         List<Entry> entries = Stream.concat(
                         response.contents().stream()
                                 .map(object -> new Entry(
-                                        object.key().substring(root.length()),
+                                        locator.key(object.key()),
                                         object.size(),
                                         object.eTag(),
                                         object.lastModified(),
                                         null)),
-                        response.commonPrefixes().stream()
-                                .map(folder -> Entry.folder(folder.prefix().substring(root.length()))))
+                        response.commonPrefixes().stream().map(folder -> Entry.folder(locator.key(folder.prefix()))))
                 .toList();
         return new Page(entries, Boolean.TRUE.equals(response.isTruncated()) ? response.nextContinuationToken() : null);
     }
@@ -281,11 +272,7 @@ public final class S3Bucket implements Bucket {
         } catch (DvtException coded) {
             throw coded;
         } catch (IOException | RuntimeException failure) {
-            throw new S3Errors(action, url(key)).of(failure);
+            throw new S3Errors(action, locator.url(key)).of(failure);
         }
-    }
-
-    private String url(String key) {
-        return SCHEME + bucket + "/" + root + key;
     }
 }

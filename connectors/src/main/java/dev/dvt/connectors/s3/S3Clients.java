@@ -1,12 +1,14 @@
 package dev.dvt.connectors.s3;
 
+import dev.dvt.connectors.bucket.Locator;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
@@ -36,8 +38,12 @@ final class S3Clients {
                 .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
                 .addPlugin(LegacyMd5Plugin.create());
         credentials(environment).map(StaticCredentialsProvider::create).ifPresent(builder::credentialsProvider);
-        endpoint(environment)
-                .or(() -> endpoint(System.getenv()))
+        // Those given come before either of the process's own.
+        Stream.of("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL")
+                .sorted(Comparator.comparing(name -> variable(environment, name).isEmpty()))
+                .flatMap(name -> Locator.endpoint(environment, name).stream())
+                .findFirst()
+                .map(URI::create)
                 .ifPresent(endpoint -> builder.endpointOverride(endpoint).forcePathStyle(true));
         return builder.build();
     }
@@ -63,32 +69,6 @@ final class S3Clients {
         return id.map(key -> variable(environment, "AWS_SESSION_TOKEN")
                 .<AwsCredentials>map(token -> AwsSessionCredentials.create(key, secret.orElseThrow(), token))
                 .orElseGet(() -> AwsBasicCredentials.create(key, secret.orElseThrow())));
-    }
-
-    private static Optional<URI> endpoint(Map<String, String> environment) {
-        return endpoint(environment, "AWS_ENDPOINT_URL_S3").or(() -> endpoint(environment, "AWS_ENDPOINT_URL"));
-    }
-
-    private static Optional<URI> endpoint(Map<String, String> environment, String name) {
-        return variable(environment, name).map(text -> {
-            try {
-                URI url = new URI(text);
-                if (text.matches("https?://[^@?#]+") && url.getHost() != null) {
-                    return url;
-                }
-                throw invalidEndpoint(name);
-            } catch (URISyntaxException malformed) {
-                throw invalidEndpoint(name);
-            }
-        });
-    }
-
-    /** The value is left out, as it may hold a password. */
-    private static DvtException invalidEndpoint(String name) {
-        return new DvtException(
-                ErrorCode.USAGE,
-                "Cannot reach S3, the endpoint is not a plain URL: " + name,
-                "write it as https://host:port, with no user or password");
     }
 
     private static Optional<String> variable(Map<String, String> environment, String name) {

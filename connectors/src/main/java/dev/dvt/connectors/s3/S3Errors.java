@@ -1,26 +1,21 @@
 package dev.dvt.connectors.s3;
 
+import dev.dvt.connectors.bucket.RequestErrors;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
-import java.io.IOException;
-import java.net.UnknownHostException;
-import java.nio.file.FileSystemException;
-import java.security.cert.CertificateException;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 
-/**
- * Codes the SDK's failures. Neither the server's nor the SDK's own text is passed on, not even as a cause, because both
- * can quote a request's signed headers.
- */
+/** Codes the SDK's failures. */
 final class S3Errors {
-    private static final String CREDENTIALS = "AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN";
+    private static final RequestErrors.Advice ADVICE = new RequestErrors.Advice(
+            "check the output's access_key_id and secret_access_key, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
+            "allow s3:ListBucket, GetObject, PutObject, DeleteObject and AbortMultipartUpload",
+            "check the output's region and endpoint_url, or AWS_REGION and AWS_ENDPOINT_URL_S3");
 
-    private final String action;
-    private final String url;
+    private final RequestErrors errors;
 
     S3Errors(String action, String url) {
-        this.action = action;
-        this.url = url;
+        errors = new RequestErrors(action, url, ADVICE);
     }
 
     static String code(AwsServiceException failure) {
@@ -33,81 +28,26 @@ final class S3Errors {
         if (failure instanceof AwsServiceException answer) {
             return answered(answer.isThrottlingException() ? 429 : answer.statusCode(), code(answer));
         }
-        if (String.valueOf(failure.getMessage()).contains("Unable to load credentials")) {
-            return error(ErrorCode.LOGIN_REFUSED, "no AWS credentials were found", "set " + CREDENTIALS);
-        }
-        IOException broken = null;
-        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof UnknownHostException || cause instanceof CertificateException) {
-                return error(
-                        ErrorCode.UNREACHABLE,
-                        "the server is unknown or not trusted (" + cause + ")",
-                        "check AWS_REGION, AWS_ENDPOINT_URL_S3 and the server's certificate");
-            }
-            if (cause instanceof FileSystemException local) {
-                return error(
-                        ErrorCode.STORAGE_FAILED, "a local file failed (" + local + ")", "check the scratch folder");
-            }
-            if (cause instanceof IOException network) {
-                broken = network;
-            }
-        }
-        if (broken != null) {
-            return error(
-                    ErrorCode.CONNECTION_LOST,
-                    "the connection failed (" + broken + ")",
-                    "check the network, and that the server is up");
-        }
-        if (Thread.currentThread().isInterrupted()) {
-            return DvtException.cancelled();
-        }
-        return error(
-                ErrorCode.ENGINE_FAILED,
-                "the request failed (" + failure.getClass().getSimpleName() + ")",
-                "check the AWS_ variables, and that the endpoint is an S3 server");
+        return String.valueOf(failure.getMessage()).contains("Unable to load credentials")
+                ? errors.noCredentials()
+                : errors.unanswered(failure);
     }
 
+    /** S3's statuses are coarser than its codes, and some failures come within a successful answer. */
     DvtException answered(int status, String code) {
-        String said = " (" + code + ")";
         return switch (code) {
-            case "NoSuchBucket" ->
-                error(ErrorCode.UNREACHABLE, "the bucket does not exist", "create the bucket, or correct its name");
+            case "NoSuchBucket" -> errors.noBucket();
             case "InvalidAccessKeyId", "SignatureDoesNotMatch", "InvalidToken", "InvalidTokenId", "ExpiredToken" ->
-                error(ErrorCode.LOGIN_REFUSED, "the server refused the key" + said, "check " + CREDENTIALS);
-            case "AccessDenied" ->
-                error(
-                        ErrorCode.PERMISSION_DENIED,
-                        "access is denied",
-                        "allow s3:ListBucket, GetObject, PutObject, DeleteObject and AbortMultipartUpload");
+                errors.answered(401, code);
+            case "AccessDenied" -> errors.answered(403, code);
             case "PermanentRedirect", "AuthorizationHeaderMalformed", "IllegalLocationConstraintException" ->
-                error(
+                errors.error(
                         ErrorCode.UNREACHABLE,
-                        "the bucket is in another region" + said,
-                        "set AWS_REGION to the bucket's");
-            case "SlowDown", "ConditionalRequestConflict", "OperationAborted" -> busy(said);
-            case "RequestTimeout", "InternalError", "IncompleteBody" -> failing(said);
-            default ->
-                switch (status) {
-                    case 429 -> busy(said);
-                    case 408 -> failing(said);
-                    // 501 is a missing feature, and 507 a full disk.
-                    default ->
-                        status >= 500 && status != 501 && status != 507
-                                ? failing(said)
-                                : error(ErrorCode.ENGINE_FAILED, "the server refused" + said, "see the server's log");
-                };
+                        "the bucket is in another region (" + code + ")",
+                        "set the output's region, or AWS_REGION, to the bucket's");
+            case "SlowDown", "ConditionalRequestConflict", "OperationAborted" -> errors.answered(429, code);
+            case "RequestTimeout", "InternalError", "IncompleteBody" -> errors.answered(500, code);
+            default -> errors.answered(status, code);
         };
-    }
-
-    private DvtException busy(String said) {
-        return error(ErrorCode.BUSY, "the server is busy" + said, "try again");
-    }
-
-    private DvtException failing(String said) {
-        return error(ErrorCode.CONNECTION_LOST, "the server failed" + said, "try again");
-    }
-
-    private DvtException error(ErrorCode code, String why, String hint) {
-        return new DvtException(code, "Cannot " + action + ", " + why + ": " + url, hint);
     }
 }

@@ -19,7 +19,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -53,7 +52,7 @@ public final class SeedFiles implements AutoCloseable {
                     ErrorCode.TABLE_NOT_FOUND, "Cannot find the file of a seed: " + file, "restore the file");
         }
         SeedColumns columns = SeedColumns.of(seed, declare);
-        FileFormat format = formats.computeIfAbsent(new Key(file, delimiter(seed), columns), SeedFiles::format);
+        FileFormat format = formats.computeIfAbsent(new Key(file, delimiter(seed), columns), this::format);
         return new DuckTable(
                 duck,
                 new Address("disk", new Relation(null, null, seed.file())),
@@ -85,11 +84,11 @@ public final class SeedFiles implements AutoCloseable {
         return delimiter.charAt(0);
     }
 
-    private static FileFormat format(Key key) {
+    private FileFormat format(Key key) {
         String name = key.file().getFileName().toString();
         String extension = name.substring(name.lastIndexOf('.') + 1);
         CsvSettings settings = CsvSettings.of(new CsvSettings.SeedRules(key.delimiter(), key.columns()::declaredType));
-        return Formats.all(settings, _ -> Optional.empty()).stream()
+        return Formats.all(settings, duck).stream()
                 .filter(format -> format.name().equalsIgnoreCase(extension))
                 .findFirst()
                 .orElseThrow(() -> new DvtException(

@@ -1,7 +1,12 @@
 package dev.dvt.connectors.folder;
 
-class CsvFolderTest extends FolderContract {
-    CsvFolderTest() {
-        super("csv");
+import dev.dvt.connectors.bucket.BucketContract;
+import dev.dvt.connectors.testing.TestingDatabase;
+import java.nio.file.Path;
+
+class CsvFolderTest extends BucketContract {
+    @Override
+    protected TestingDatabase createDatabase(Path project) {
+        return TestingDatabase.withoutSql(TestingFolder.oddlyNamed(project, "csv"));
     }
 }

@@ -76,14 +76,14 @@ class FileSearchTest extends FolderFixture {
     void refusesOtherFormatsRatherThanLeaveRowsOut() throws Exception {
         folder.write("events.orc", "{}");
         folder.write("mixed/a.csv", "n\n1\n");
-        folder.write("mixed/b.csv.gz", "");
+        folder.write("mixed/b.csv.bz2", "");
         folder.write("delta/_delta_log/0.json", "{}");
         folder.writeParquet("delta/a.parquet", "SELECT 1");
         assertFails(ErrorCode.NOT_SUPPORTED, () -> folder.read("events"), "events.orc");
-        assertFails(ErrorCode.NOT_SUPPORTED, () -> folder.read("mixed"), "b.csv.gz");
-        assertFails(ErrorCode.NOT_SUPPORTED, () -> folder.read("delta"), "Delta");
-        try (TestingFolder avro = new TestingFolder(project, Map.of("format", "avro"))) {
-            assertFails(ErrorCode.NOT_SUPPORTED, () -> avro.bench().land("stock", "SELECT 1"), "avro");
+        assertFails(ErrorCode.NOT_SUPPORTED, () -> folder.read("mixed"), "b.csv.bz2");
+        assertFails(ErrorCode.NOT_SUPPORTED, () -> folder.read("delta/*.parquet"), "Delta");
+        try (TestingFolder xlsx = new TestingFolder(project, Map.of("format", "xlsx"))) {
+            assertFails(ErrorCode.NOT_SUPPORTED, () -> xlsx.bench().land("stock", "SELECT 1"), "xlsx");
         }
     }
 }

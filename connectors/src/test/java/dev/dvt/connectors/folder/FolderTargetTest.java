@@ -2,6 +2,7 @@ package dev.dvt.connectors.folder;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dvt.connectors.bucket.LocalObjects;
 import dev.dvt.connectors.testing.Data;
 import dev.dvt.connectors.testing.Feed;
 import dev.dvt.federation.connector.Load;
@@ -84,8 +85,8 @@ class FolderTargetTest extends FolderFixture {
 
     @Test
     void sweepsWhatADeadProcessStaged() throws IOException {
-        folder.write(Folder.HIDDEN + "/_dvt_scratch_1.lock", "");
-        folder.write(Folder.HIDDEN + "/_dvt_scratch_1/rows", "half a file");
+        folder.write(LocalObjects.HIDDEN + "/_dvt_scratch_1.lock", "");
+        folder.write(LocalObjects.HIDDEN + "/_dvt_scratch_1/rows", "half a file");
         land("parquet", "SELECT 1 AS n");
         assertThat(folder.bench().workingObjects()).isEmpty();
     }

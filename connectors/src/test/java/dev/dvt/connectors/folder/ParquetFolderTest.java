@@ -1,7 +1,12 @@
 package dev.dvt.connectors.folder;
 
-class ParquetFolderTest extends FolderContract {
-    ParquetFolderTest() {
-        super("parquet");
+import dev.dvt.connectors.bucket.BucketContract;
+import dev.dvt.connectors.testing.TestingDatabase;
+import java.nio.file.Path;
+
+class ParquetFolderTest extends BucketContract {
+    @Override
+    protected TestingDatabase createDatabase(Path project) {
+        return TestingDatabase.withoutSql(TestingFolder.oddlyNamed(project, "parquet"));
     }
 }

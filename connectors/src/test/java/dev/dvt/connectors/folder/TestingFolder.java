@@ -28,6 +28,12 @@ public final class TestingFolder implements AutoCloseable {
         bench = new Workbench(TestingDatabase.withoutSql(new Output("lake", "file", fields, project)));
     }
 
+    /** An output whose path needs care in SQL and in a glob. */
+    public static Output oddlyNamed(Path project, String format) {
+        return new Output(
+                "lake", "filesystem", Map.of("path", "la[k]e=1", "prefix", "it's", "format", format), project);
+    }
+
     public Workbench bench() {
         return bench;
     }

@@ -4,9 +4,11 @@ import static dev.dvt.connectors.testing.TestingServer.HOST;
 import static dev.dvt.connectors.testing.TestingServer.PASSWORD;
 import static org.junit.jupiter.api.Assumptions.abort;
 
+import dev.dvt.connectors.bucket.TestingBucket;
 import dev.dvt.connectors.testing.LocalServer;
 import dev.dvt.federation.store.Bucket;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -42,6 +44,27 @@ public record TestingMinio(String location, Map<String, String> environment) {
             client.createBucket(create -> create.bucket(name));
         }
         return new TestingMinio("s3://" + name + "/store", environment(port));
+    }
+
+    public TestingBucket asOutput() {
+        return new TestingBucket(
+                "s3",
+                Map.of("bucket", URI.create(location).getHost(), "access_key_id", USER, "secret_access_key", PASSWORD),
+                port,
+                "");
+    }
+
+    /** The keys of the uploads that were begun, and neither completed nor aborted. */
+    List<String> unfinishedUploads(String key) {
+        try (S3Client client = S3Clients.create(environment)) {
+            return client
+                    .listMultipartUploads(
+                            list -> list.bucket(URI.create(location).getHost()).prefix(key))
+                    .uploads()
+                    .stream()
+                    .map(upload -> upload.key())
+                    .toList();
+        }
     }
 
     public Bucket open() {

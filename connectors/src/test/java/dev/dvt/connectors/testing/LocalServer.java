@@ -6,14 +6,18 @@ import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.BindException;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -115,6 +119,22 @@ public final class LocalServer {
 
     void relaunch() throws IOException {
         process = spawn(serving);
+    }
+
+    /** Waits until the server takes connections. */
+    public void awaitPort() throws IOException {
+        Instant deadline = Instant.now().plusSeconds(90);
+        while (true) {
+            try (Socket _ = new Socket(InetAddress.getLoopbackAddress(), port)) {
+                return;
+            } catch (ConnectException notYet) {
+                requireAlive();
+                if (Instant.now().isAfter(deadline)) {
+                    throw failure("The test server does not listen");
+                }
+                LockSupport.parkNanos(50_000_000);
+            }
+        }
     }
 
     public void requireAlive() {

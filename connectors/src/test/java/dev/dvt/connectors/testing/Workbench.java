@@ -225,6 +225,13 @@ public final class Workbench implements AutoCloseable {
         return compute("SELECT CAST(COLUMNS(*) AS VARCHAR) FROM (FROM (" + data.query() + ") ORDER BY ALL)");
     }
 
+    /** Runs a statement in DuckDB alone. */
+    public void execute(String statement) {
+        try (DuckSession session = duck.session(new Step())) {
+            session.execute("write test data", statement);
+        }
+    }
+
     /** Runs a query in DuckDB alone. */
     public List<String> compute(String query) {
         try (DuckSession session = duck.session(new Step())) {

@@ -19,7 +19,7 @@ public record Address(
     /**
      * How a model's files are arranged.
      *
-     * @param path where they lie within the output, as the model spells it
+     * @param path their folder within the output or, if it has a format's extension, the one file
      * @param appended whether later runs only add rows
      */
     public record Filing(@Nullable String path, List<String> partitionBy, boolean appended) {}

@@ -1,5 +1,9 @@
 package dev.dvt.federation.store;
 
+import dev.dvt.federation.error.DvtException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -40,6 +44,9 @@ public interface Bucket {
      * @param next what asks for the following page, or null on the last
      */
     record Page(List<Entry> entries, @Nullable String next) {}
+
+    /** The name under which a cloud keeps an {@link Entry#digest} among an object's metadata. */
+    String DIGEST = "dvtsha256";
 
     enum Depth {
         /** Every object whose key starts with the prefix. */
@@ -95,9 +102,28 @@ public interface Bucket {
     /**
      * Writes an object of any size to the file, in flat memory. After a failure the file may hold a part of it.
      *
-     * @return false if the object is missing
+     * @return false if the object is missing, or goes meanwhile
      */
-    boolean download(String key, Path file);
+    default boolean download(String key, Path file) {
+        Optional<Entry> object = find(key);
+        if (object.isEmpty()) {
+            return false;
+        }
+        int most = 8 << 20;
+        try (OutputStream saved = Files.newOutputStream(file)) {
+            for (long offset = 0; offset < object.get().size(); offset += most) {
+                Optional<byte[]> piece = read(
+                        object.get(), offset, (int) Math.min(most, object.get().size() - offset));
+                if (piece.isEmpty()) {
+                    return false;
+                }
+                saved.write(piece.get());
+            }
+            return true;
+        } catch (IOException failure) {
+            throw DvtException.storage("write", file, failure);
+        }
+    }
 
     /**
      * One page of keys, in no promised order. The prefix is plain text: {@code a/1} also finds {@code a/10}.
