@@ -29,7 +29,7 @@ profiles:
 
 # Required: exactly one of the two.
 store:
-  # s3://bucket/prefix. Give the AWS_* variables in env or envFrom.
+  # s3://, gs:// or az://bucket/prefix. Give the cloud's variables in env or envFrom.
   url: ""
   # A claim that every worker can mount for writing.
   existingClaim: ""

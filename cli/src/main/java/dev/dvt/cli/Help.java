@@ -32,7 +32,7 @@ final class Help {
 
     private static final Flag DETACH = new Flag("--detach", "", "Print the run's id, and return at once");
     private static final Flag STORE =
-            new Flag("--store", "DIR|URL", "A shared folder or s3://bucket/prefix (DVT_STORE)");
+            new Flag("--store", "DIR|URL", "A shared folder, or s3://, gs:// or az://bucket/prefix (DVT_STORE)");
     private static final List<Flag> TEMPORAL =
             List.of(STORE, new Flag("--task-queue", "NAME", "Temporal's task queue; dvt by default (DVT_TASK_QUEUE)"));
     private static final List<Flag> WORKER = List.of(

@@ -41,6 +41,10 @@ final class LogFile extends Handler {
             .map(Logger::getLogger)
             .toList();
 
+    /** They log each refusal, even an expected one, with text that may quote a signed request. */
+    private static final List<Logger> INDISCREET =
+            Stream.of("com.azure", "com.microsoft.aad").map(Logger::getLogger).toList();
+
     private final @Nullable Path file;
     private final UnaryOperator<String> redact;
     private final @Nullable Console echo;
@@ -76,6 +80,7 @@ final class LogFile extends Handler {
         root.addHandler(handler);
         OWN.setLevel(own);
         REPETITIVE.forEach(logger -> logger.setLevel(Level.SEVERE));
+        INDISCREET.forEach(logger -> logger.setLevel(Level.OFF));
     }
 
     @Override

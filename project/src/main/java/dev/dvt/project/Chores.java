@@ -1,9 +1,11 @@
 package dev.dvt.project;
 
 import dev.dvt.connectors.Engines;
+import dev.dvt.connectors.bucket.LocalObjects;
 import dev.dvt.federation.connector.Output;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.store.LocalFiles;
 import dev.dvt.project.Installations.Adapter;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -63,6 +65,7 @@ record Chores(Project project, DbtListener listener, Step step) {
             try (Slot slot = Slot.take(project.stateDirectory())) {
                 Slot.discard(slot.directory());
             }
+            LocalFiles.deleteTree(project.directory().resolve(LocalObjects.CACHE));
         }
         return run(dbt, output, arguments, listener);
     }

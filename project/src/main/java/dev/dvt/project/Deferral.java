@@ -53,7 +53,7 @@ final class Deferral {
         Relation relation = new Placement(project.profile())
                 .address(new ManifestNode(state.path("nodes").path(node.id())))
                 .relation();
-        return new Address(own.connection(), relation, own.format());
+        return new Address(own.connection(), relation, own.format(), own.filing());
     }
 
     Model.Input input(Resource resource) {

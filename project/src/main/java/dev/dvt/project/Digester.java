@@ -71,6 +71,9 @@ final class Digester {
         Resource.Refusal refusal = null;
         try {
             new Refusals(placement).check(node, inputs, byDvt);
+            if (byDvt && node.isRelation() && node.setting("path").isPresent()) {
+                refuseSharedFile(node);
+            }
             if (byDvt && !node.is(Resource.UNIT_TEST)) {
                 NodeSettings settings = new NodeSettings(node);
                 federation = node.is(Resource.TEST)
@@ -102,6 +105,26 @@ final class Digester {
                 federation,
                 placement.isForeign(node) || inputs.stream().anyMatch(placement::isForeign),
                 refusal);
+    }
+
+    /** A path that is set for a whole folder of models may name one file, which each would replace. */
+    private void refuseSharedFile(ManifestNode node) {
+        Address.Filing filing = placement.address(node).filing();
+        if (filing == null || !filing.namesFile()) {
+            return;
+        }
+        for (ManifestNode other : nodes.values()) {
+            if (!other.id().equals(node.id())
+                    && other.isRelation()
+                    && !other.is(Resource.SOURCE)
+                    && other.settingText("path").equals(node.settingText("path"))
+                    && placement.connection(other).equals(placement.connection(node))) {
+                throw ConfigKeys.invalid(
+                        node,
+                        other.describe() + " has the same file as its path: " + filing.path(),
+                        "give each a file of its own, or only the folder");
+            }
+        }
     }
 
     private void collectInputs(ManifestNode node, Set<String> reached, List<ManifestNode> inputs) {

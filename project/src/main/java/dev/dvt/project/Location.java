@@ -34,7 +34,7 @@ record Location(List<String> parts, boolean files) {
         if (ownSchema.isEmpty() && output.text("bucket", "container", "path").isPresent()) {
             String root = output.text("bucket", "container")
                     .orElseGet(() -> realPath(output.resolve(output.requiredText("path"))));
-            String path = root + "/" + output.text("prefix").orElse("") + "/" + relation.name();
+            String path = root + "/" + output.text("prefix").orElse("") + "/" + address.fileName();
             return new Location(
                     lower(Stream.of(path.split("/", -1)).filter(part -> !part.isEmpty() && !part.equals("."))), true);
         }

@@ -95,6 +95,31 @@ record NodeSettings(ManifestNode node) {
         return node.isPython() ? new Code.Python(texts("packages")) : new Code.Sql();
     }
 
+    /** Null where the node is one file of its own name. */
+    Address.@Nullable Filing filing() {
+        if (!node.setting("path").stream().allMatch(JsonNode::isValueNode)) {
+            throw ConfigKeys.invalid(
+                    node,
+                    "path is no text: " + node.settingText("path").orElseThrow(),
+                    "give a folder within the output");
+        }
+        if (node.setting("partition_by")
+                .filter(value -> !value.isTextual() && !value.isArray())
+                .isPresent()) {
+            throw ConfigKeys.invalid(
+                    node,
+                    "partition_by names no columns: "
+                            + node.settingText("partition_by").orElseThrow(),
+                    "give a column, or a list of them");
+        }
+        Address.Filing filing = new Address.Filing(
+                node.settingText("path").orElse(null),
+                texts("partition_by"),
+                ManifestNode.INCREMENTAL.contains(node.materialized())
+                        && increment().strategy() == Delta.Strategy.APPEND);
+        return filing.equals(new Address.Filing(null, List.of(), false)) ? null : filing;
+    }
+
     private Increment increment() {
         // dbt's adapters accept the parts of a key in one text too.
         List<String> key = node.setting("unique_key")

@@ -1,6 +1,7 @@
 package dev.dvt.project;
 
 import dev.dvt.connectors.Engines;
+import dev.dvt.federation.connector.Engine;
 import dev.dvt.federation.connector.Output;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
@@ -8,6 +9,7 @@ import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Relation;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -79,7 +81,15 @@ record Placement(Profile profile) {
         return new Address(
                 connection,
                 new Relation(node.settingText("database").orElse(null), hasSchemas ? schema : null, name),
-                format);
+                format,
+                filingKeys(node).isEmpty() ? null : new NodeSettings(node).filing());
+    }
+
+    /** As {@link Engine#filingKeys}, of the node's output. */
+    Set<String> filingKeys(ManifestNode node) {
+        return Engines.find(profile.output(connection(node)).type())
+                .map(Engine::filingKeys)
+                .orElse(Set.of());
     }
 
     /** As dbt spells it there: a part that dbt does not quote is stored as the engine folds it. */

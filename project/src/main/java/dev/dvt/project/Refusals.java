@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 /** What must not be built, because dbt would build it wrongly or DVT would drop one of its settings. */
 record Refusals(Placement placement) {
     private static final List<String> UNSUPPORTED_KEYS =
-            List.of("compute", "path", "partition_by", "sql_header", "indexes", "incremental_predicates", "predicates");
+            List.of("compute", "sql_header", "indexes", "incremental_predicates", "predicates");
 
     /**
      * @param inputs the relations that it reads, through any ephemerals
@@ -91,6 +91,15 @@ record Refusals(Placement placement) {
         }
         UNSUPPORTED_KEYS.forEach(
                 key -> refuseSetting(node, key, node.setting(key).isPresent()));
+        for (String key : List.of("path", "partition_by")) {
+            if (node.setting(key).isPresent() && !placement.filingKeys(node).contains(key)) {
+                throw new DvtException(
+                        ErrorCode.NOT_SUPPORTED,
+                        "Cannot run " + node.describe() + ", DVT does not support on output "
+                                + placement.connection(node) + ": " + key,
+                        "remove " + key + " from the node or its folder, or land it in a bucket");
+            }
+        }
         refuseSetting(node, "on_error", node.settingText("on_error").orElse("").equals("continue"));
         requireConnectors(node, Stream.concat(Stream.of(node), inputs.stream()).toList());
     }

@@ -44,7 +44,7 @@ public record Settings(
                     notes.add(key + " in " + FILE + " has no effect, as there is nothing to switch");
                 // These set up commands of their own, and have no bearing on a run.
                 case "schedules", "portal" -> {}
-                case "store" -> require(key, value, "[^{\\[].*", "a folder, or s3://bucket/prefix");
+                case "store" -> require(key, value, "[^{\\[].*", "a folder, or a bucket such as s3://bucket/prefix");
                 default ->
                     throw new DvtException(
                             ErrorCode.INVALID_PROJECT,

@@ -172,7 +172,7 @@ public final class AzureBucket implements Bucket {
                     .downloadStreamWithResponse(
                             content,
                             range,
-                            new DownloadRetryOptions().setMaxRetryRequests(2),
+                            new DownloadRetryOptions().setMaxRetryRequests(0),
                             conditions,
                             false,
                             null,

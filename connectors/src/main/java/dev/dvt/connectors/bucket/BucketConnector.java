@@ -92,5 +92,6 @@ final class BucketConnector implements Connector {
     @Override
     public void close() {
         shelf.formats().forEach(FileFormat::close);
+        shelf.local().close();
     }
 }

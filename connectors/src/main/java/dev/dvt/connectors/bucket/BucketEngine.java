@@ -9,6 +9,7 @@ import dev.dvt.federation.duck.Duck;
 import dev.dvt.federation.store.Bucket;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** An output whose tables are files. A kind of bucket says only how it is reached. */
 public abstract class BucketEngine implements Engine {
@@ -48,12 +49,17 @@ public abstract class BucketEngine implements Engine {
         Bucket bucket = bucket(output);
         Shelf shelf = new Shelf(
                 bucket,
-                new LocalObjects(bucket, LocalObjects.cacheOf(output.projectDirectory())),
+                LocalObjects.of(bucket, output.projectDirectory()),
                 duck,
                 Formats.all(CsvSettings.of(output), duck),
                 Formats.tables(),
                 output.text("format").orElse("parquet"));
         return new BucketConnector(shelf, () -> check(bucket));
+    }
+
+    @Override
+    public final Set<String> filingKeys() {
+        return Set.of("path", "partition_by");
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.dvt.connectors.bucket;
 
+import dev.dvt.connectors.files.Copies;
 import dev.dvt.connectors.files.Scratch;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
@@ -24,6 +25,7 @@ import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A bucket's objects as files of this machine. A folder's are its own files. Any other's are copies in a cache that
@@ -32,6 +34,9 @@ import java.util.function.Consumer;
 public final class LocalObjects {
     /** Holds staged files, records and the lock of a bucket, none with the extension of a data file. */
     public static final String HIDDEN = ".dvt_loads";
+
+    /** Within a project. */
+    public static final String CACHE = ".dvt/objects";
 
     /** Bytes of an object. */
     public record Range(long offset, long length) {}
@@ -42,31 +47,46 @@ public final class LocalObjects {
 
     private static final String WHOLE = "whole";
     private static final int PIECE_BYTES = 8 << 20;
+    private static final int PIECES_AT_ONCE = 8;
     private static final Duration KEPT_UNUSED = Duration.ofDays(7);
 
     /** Another process may still be reading the version that it fetched. */
     private static final Duration KEPT_OUTDATED = Duration.ofMinutes(15);
 
     private final Bucket bucket;
-    private final Path cache;
+    private final Copies temporary = new Copies();
     private final AtomicBoolean swept = new AtomicBoolean();
-    private final Semaphore inMemory = new Semaphore(8);
+    private final Semaphore inMemory = new Semaphore(PIECES_AT_ONCE);
+    private @Nullable Path cache;
 
     public LocalObjects(Bucket bucket, Path cache) {
         this.bucket = bucket;
         this.cache = cache;
     }
 
-    /** Where a project keeps the copies. A worker that does not share the project's folder keeps them in its own cache. */
-    public static Path cacheOf(Path project) {
-        return Files.isDirectory(project) && Files.isWritable(project)
-                ? project.resolve(".dvt/objects")
-                : Path.of(System.getProperty("java.io.tmpdir"), "dvt-objects-" + System.getProperty("user.name"));
+    /** With the project's cache. A worker that does not share the project's folder keeps its copies until it is closed. */
+    static LocalObjects of(Bucket bucket, Path project) {
+        return Files.isWritable(project) ? new LocalObjects(bucket, project.resolve(CACHE)) : new LocalObjects(bucket);
+    }
+
+    private LocalObjects(Bucket bucket) {
+        this.bucket = bucket;
+    }
+
+    private synchronized Path cache() {
+        if (cache == null) {
+            cache = temporary.newFile();
+        }
+        return cache;
+    }
+
+    void close() {
+        temporary.close();
     }
 
     /** A folder for files that are about to be uploaded. The caller closes it. */
     public Scratch scratch() {
-        return Scratch.create(bucket.file(HIDDEN).orElse(cache));
+        return Scratch.create(bucket.file(HIDDEN).orElseGet(this::cache));
     }
 
     /**
@@ -174,12 +194,12 @@ public final class LocalObjects {
 
     /** Marks the version as used, by the time of its folder. */
     private Path folder(Entry object) {
-        Path versions = cache.resolve(Naming.hash(url(object.key())));
+        Path versions = cache().resolve(Naming.hash(url(object.key())));
         Path folder = versions.resolve(Naming.hash(
                 object.version() + " " + object.size() + " " + object.modified().getEpochSecond()));
         try {
             if (!swept.getAndSet(true)) {
-                LocalFiles.children(cache).stream()
+                LocalFiles.children(cache()).stream()
                         .filter(each -> !each.getFileName().toString().startsWith(Naming.RESERVED_PREFIX))
                         .forEach(each -> sweep(each, KEPT_UNUSED));
             }

@@ -8,7 +8,6 @@ import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Naming;
 import java.util.List;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -38,15 +37,19 @@ record Place(Address address, String stem, String format, boolean inParts) {
                     "its path is no plain name of a file or folder: " + given,
                     "give a relative path of letters, digits and _ . = -");
         }
-        Optional<FileFormat> named = given.endsWith("/") ? Optional.empty() : shelf.formatOf(path);
-        if (named.isEmpty()) {
+        if (!filing.namesFile()) {
             return new Place(
                     address,
                     Keys.asFolder(path) + name,
                     requireNonNullElse(address.format(), shelf.defaultFormat()),
                     filing.appended() || !filing.partitionBy().isEmpty());
         }
-        String format = named.get().name();
+        String format = shelf.formatOf(path)
+                .map(FileFormat::name)
+                .orElseThrow(() -> invalid(
+                        address,
+                        "its path has the extension of no format: " + given,
+                        "correct it, or end a folder's name in a slash"));
         if (!path.endsWith(format)
                 || (address.format() != null && !address.format().equalsIgnoreCase(format))) {
             throw invalid(

@@ -17,13 +17,18 @@ import dev.dvt.federation.store.Bucket;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A prefix in a bucket of Google Cloud Storage. An object's version is its generation. */
@@ -35,6 +40,7 @@ public final class GcsBucket implements Bucket {
             "grant the role Storage Object User on the bucket",
             "check the output's endpoint, or STORAGE_EMULATOR_HOST");
     private static final String BINARY = "application/octet-stream";
+    private static final int UPLOAD_ATTEMPTS = 3;
     private static final int NOT_FOUND = 404;
     private static final int OUTDATED = 412;
 
@@ -103,7 +109,10 @@ public final class GcsBucket implements Bucket {
         return version == null ? 0 : Long.parseLong(version);
     }
 
-    /** A large object goes in a resumable upload, of which nothing shows or is billed unless it ends. */
+    /**
+     * A large object goes in a resumable upload, of which nothing shows or is billed unless it ends. The checksum makes
+     * the server refuse one that was resumed at the wrong byte, which then starts again.
+     */
     private boolean insert(
             String key,
             AbstractInputStreamContent content,
@@ -114,13 +123,33 @@ public final class GcsBucket implements Bucket {
                 .setName(locator.root() + key)
                 .setMetadata(digest == null ? null : Map.of(DIGEST, digest));
         return send("write", key, Set.of(OUTDATED), () -> {
-                    Storage.Objects.Insert insert =
-                            objects.insert(locator.bucket(), object, content).setIfGenerationMatch(generation);
-                    insert.setDisableGZipContent(true);
-                    insert.getMediaHttpUploader().setDirectUploadEnabled(small);
-                    return insert.execute();
+                    object.setCrc32c(checksum(content));
+                    for (int attempt = 0; attempt < UPLOAD_ATTEMPTS; attempt++) {
+                        Storage.Objects.Insert insert = objects.insert(locator.bucket(), object, content)
+                                .setIfGenerationMatch(generation);
+                        insert.setDisableGZipContent(true);
+                        insert.getMediaHttpUploader().setDirectUploadEnabled(small);
+                        try {
+                            return insert.execute();
+                        } catch (HttpResponseException refusal) {
+                            if (!String.valueOf(refusal.getContent()).contains("CRC32C")) {
+                                throw refusal;
+                            }
+                        }
+                    }
+                    throw new IOException("the bytes keep arriving damaged");
                 })
                 .isPresent();
+    }
+
+    private static String checksum(AbstractInputStreamContent content) throws IOException {
+        try (CheckedInputStream bytes = new CheckedInputStream(content.getInputStream(), new CRC32C())) {
+            bytes.transferTo(OutputStream.nullOutputStream());
+            return Base64.getEncoder()
+                    .encodeToString(ByteBuffer.allocate(Integer.BYTES)
+                            .putInt((int) bytes.getChecksum().getValue())
+                            .array());
+        }
     }
 
     @Override

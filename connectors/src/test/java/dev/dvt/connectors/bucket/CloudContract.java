@@ -86,7 +86,7 @@ public abstract class CloudContract extends BucketContract {
         });
         assertThat(reader.once("run/step", String.class, _ -> "second")).isEqualTo("first");
         assertThat(reader.files("run/step").resolve("rows")).hasContent("text");
-        assertThat(reader.list("run")).containsExactly("step");
+        assertThat(reader.list("run")).containsExactly("run/step");
         reader.delete("run");
         assertThat(writer.mark("run/step", String.class)).isEmpty();
     }

@@ -34,6 +34,11 @@ public interface Engine {
         return Optional.empty();
     }
 
+    /** Which of a model's {@code path} and {@code partition_by} the engine honours. Any other is refused. */
+    default Set<String> filingKeys() {
+        return Set.of();
+    }
+
     /** How the engine stores a name that dbt writes without quotes. */
     default String storedUnquoted(String name) {
         return name;

@@ -19,10 +19,14 @@ public record Address(
     /**
      * How a model's files are arranged.
      *
-     * @param path their folder within the output or, if it has a format's extension, the one file
+     * @param path their folder within the output or, if it has an extension, the one file
      * @param appended whether later runs only add rows
      */
-    public record Filing(@Nullable String path, List<String> partitionBy, boolean appended) {}
+    public record Filing(@Nullable String path, List<String> partitionBy, boolean appended) {
+        public boolean namesFile() {
+            return path != null && path.matches(".*\\.[A-Za-z][A-Za-z0-9]*");
+        }
+    }
 
     public Address(String connection, Relation relation) {
         this(connection, relation, null);
@@ -30,6 +34,14 @@ public record Address(
 
     public Address(String connection, Relation relation, @Nullable String format) {
         this(connection, relation, format, null);
+    }
+
+    /** The table's place within an output of files: a folder, or a file with or without its extension. */
+    public String fileName() {
+        if (filing == null || filing.path() == null) {
+            return relation.name();
+        }
+        return filing.namesFile() ? filing.path() : filing.path() + "/" + relation.name();
     }
 
     /** The columns whose values name the model's folders. */
