@@ -44,6 +44,9 @@ public final class Training implements RunActivities {
     private static final Pattern PRELOADED_JARS =
             Pattern.compile("(dvt-|postgresql-|mariadb-|HikariCP-|sqlite-|duckdb_).*");
 
+    /** They would bring their SDKs' classes into the cache, which every start loads. */
+    private static final Pattern CLOUD_CLASSES = Pattern.compile("dev/dvt/connectors/(s3|gcs|azure)/.*");
+
     private static final String PROFILE = """
             training:
               target: duck
@@ -124,6 +127,7 @@ public final class Training implements RunActivities {
                     jar.stream()
                             .map(JarEntry::getName)
                             .filter(name -> name.endsWith(".class") && !name.contains("-"))
+                            .filter(CLOUD_CLASSES.asMatchPredicate().negate())
                             .forEach(Training::load);
                 }
             }

@@ -9,20 +9,35 @@ import dev.dvt.federation.duck.DuckSession;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileReader;
+import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
 
 /** Copies an Avro file of records to CSV, in the text that DuckDB casts to each field's type. */
 public final class AvroCopier implements CopiedFormat.Copier {
 
+    /** The order of a map's entries is part of its value in DuckDB. */
+    private static final class InOrder extends GenericDatumReader<GenericRecord> {
+        InOrder() {
+            // The fast reader makes maps of its own.
+            super(null, null, new GenericData().setFastReaderEnabled(false));
+        }
+
+        @Override
+        protected Object newMap(Object reusable, int size) {
+            return new LinkedHashMap<>();
+        }
+    }
+
     @Override
     public DataFile copy(Path file, Path copy, DuckSession session, Step step) {
-        try (DataFileReader<GenericRecord> reader = new DataFileReader<>(file.toFile(), new GenericDatumReader<>())) {
+        try (DataFileReader<GenericRecord> reader = new DataFileReader<>(file.toFile(), new InOrder())) {
             Schema schema = reader.getSchema();
             if (schema.getType() != Schema.Type.RECORD || schema.getFields().isEmpty()) {
                 throw FileErrors.malformed(

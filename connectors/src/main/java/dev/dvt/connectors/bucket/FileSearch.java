@@ -8,6 +8,7 @@ import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Address;
+import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.names.Relation;
 import dev.dvt.federation.store.Bucket;
 import dev.dvt.federation.store.Bucket.Depth;
@@ -237,7 +238,7 @@ final class FileSearch {
     /** The data files and folders at the top, sorted. A file goes by its stem where nothing else has that name. */
     static List<String> tableNames(Shelf shelf, Step step) {
         List<Entry> entries = shelf.entries("", Depth.CHILDREN).stream()
-                .filter(entry -> !entry.key().startsWith("."))
+                .filter(entry -> !entry.key().startsWith(".") && !entry.key().startsWith(Naming.RESERVED_PREFIX))
                 .toList();
         List<Boolean> holdData = Transfers.map(entries, step, entry -> holdsData(shelf, entry));
         Map<String, List<String>> byStem = IntStream.range(0, entries.size())

@@ -40,7 +40,6 @@ public final class GcsBucket implements Bucket {
             "grant the role Storage Object User on the bucket",
             "check the output's endpoint, or STORAGE_EMULATOR_HOST");
     private static final String BINARY = "application/octet-stream";
-    private static final int UPLOAD_ATTEMPTS = 3;
     private static final int NOT_FOUND = 404;
     private static final int OUTDATED = 412;
 
@@ -111,7 +110,7 @@ public final class GcsBucket implements Bucket {
 
     /**
      * A large object goes in a resumable upload, of which nothing shows or is billed unless it ends. The checksum makes
-     * the server refuse one that was resumed at the wrong byte, which then starts again.
+     * the server refuse one that was resumed at the wrong byte.
      */
     private boolean insert(
             String key,
@@ -124,20 +123,11 @@ public final class GcsBucket implements Bucket {
                 .setMetadata(digest == null ? null : Map.of(DIGEST, digest));
         return send("write", key, Set.of(OUTDATED), () -> {
                     object.setCrc32c(checksum(content));
-                    for (int attempt = 0; attempt < UPLOAD_ATTEMPTS; attempt++) {
-                        Storage.Objects.Insert insert = objects.insert(locator.bucket(), object, content)
-                                .setIfGenerationMatch(generation);
-                        insert.setDisableGZipContent(true);
-                        insert.getMediaHttpUploader().setDirectUploadEnabled(small);
-                        try {
-                            return insert.execute();
-                        } catch (HttpResponseException refusal) {
-                            if (!String.valueOf(refusal.getContent()).contains("CRC32C")) {
-                                throw refusal;
-                            }
-                        }
-                    }
-                    throw new IOException("the bytes keep arriving damaged");
+                    Storage.Objects.Insert insert =
+                            objects.insert(locator.bucket(), object, content).setIfGenerationMatch(generation);
+                    insert.setDisableGZipContent(true);
+                    insert.getMediaHttpUploader().setDirectUploadEnabled(small).setProgressListener(new Stalls());
+                    return insert.execute();
                 })
                 .isPresent();
     }

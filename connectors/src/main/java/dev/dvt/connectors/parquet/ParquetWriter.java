@@ -20,6 +20,9 @@ import java.util.stream.Stream;
 
 /** Writes each column in the Parquet type that other tools expect, or as text where that type would lose something. */
 final class ParquetWriter {
+    /** A column with more distinct values in a row group gains little from a dictionary, and hashing them is slow. */
+    private static final int DICTIONARY_VALUES = 4096;
+
     private final Provenance provenance;
     private final DuckSession session;
     private final Step step;
@@ -77,7 +80,8 @@ final class ParquetWriter {
 
     private String copy(String query, Path file, boolean ordered) {
         return "COPY (" + query + ") TO " + Duck.literal(file.toString())
-                + " (FORMAT parquet, USE_TMP_FILE false, PRESERVE_ORDER " + ordered + ", KV_METADATA {"
+                + " (FORMAT parquet, USE_TMP_FILE false, DICTIONARY_SIZE_LIMIT " + DICTIONARY_VALUES
+                + ", PRESERVE_ORDER " + ordered + ", KV_METADATA {"
                 + Duck.literal(ParquetFormat.PROVENANCE_KEY) + ": " + Duck.literal(provenance.text()) + "})";
     }
 }

@@ -122,7 +122,7 @@ public abstract class CloudContract extends BucketContract {
             proxy.spoil(request -> request.bodyBytes() > 1 << 19 && parts.incrementAndGet() == 1 ? fault : Fault.NONE);
             lake.bucket().upload("file", sent);
         });
-        assertThat(parts).hasValueGreaterThan(2);
+        assertThat(parts).hasValueGreaterThan(fault == Fault.LOSE_ANSWER ? 1 : 2);
         lake().bucket().download("file", folder.resolve("received"));
         assertThat(Files.mismatch(sent, folder.resolve("received"))).isEqualTo(-1);
     }
@@ -185,6 +185,8 @@ public abstract class CloudContract extends BucketContract {
                     .isLessThan(size / 4);
             assertThat(lake.read(sales, day, "narrow")).hasSize(100_000);
             assertThat(proxy.takeAnsweredBytes()).as("one column").isLessThan(size / 10);
+            assertThat(lake.read(sales, day, "day")).hasSize(100_000);
+            assertThat(proxy.takeAnsweredBytes()).as("no column").isLessThan(size / 100);
             assertThat(lake.read(sales, day)).hasSize(100_000);
             assertThat(proxy.takeAnsweredBytes()).as("one partition").isBetween(size, size * 11 / 10);
         });

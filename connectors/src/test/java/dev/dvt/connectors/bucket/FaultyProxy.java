@@ -13,6 +13,8 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -41,7 +43,9 @@ public final class FaultyProxy implements AutoCloseable {
     }
 
     private static final Pattern LENGTH = Pattern.compile("(?im)^content-length: *(\\d+)");
+    private static final Pattern RANGE = Pattern.compile("(?im)^range:.*\r\n");
 
+    private final Map<String, String> receivedRanges = new ConcurrentHashMap<>();
     private final ServerSocket listener = new ServerSocket(0, 100, InetAddress.getLoopbackAddress());
     private final int serverPort;
     private final AtomicLong answeredBytes = new AtomicLong();
@@ -106,14 +110,22 @@ public final class FaultyProxy implements AutoCloseable {
     }
 
     private byte[] forward(String head, byte[] body) throws IOException {
+        String line = head.lines().findFirst().orElseThrow();
+        // fake-gcs-server takes this question for the upload's end, so it is answered here as Google does.
+        if (head.contains("Content-Range: bytes */")) {
+            return closing("HTTP/1.1 308 Resume Incomplete\r\n" + receivedRanges.getOrDefault(line, "")
+                    + "Content-Length: 0\r\n\r\n");
+        }
         try (Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort)) {
             server.getOutputStream()
                     .write(closing(head.replaceAll("(?im)^(expect|upgrade|http2-settings):.*\r\n", "")));
             server.getOutputStream().write(body);
             InputStream in = new BufferedInputStream(server.getInputStream());
             ByteArrayOutputStream answer = new ByteArrayOutputStream();
+            String answered = head(in);
+            RANGE.matcher(answered).results().forEach(range -> receivedRanges.put(line, range.group()));
             // A resumable upload is told where to go on.
-            answer.write(closing(head(in).replace("127.0.0.1:" + serverPort, "127.0.0.1:" + port())));
+            answer.write(closing(answered.replace("127.0.0.1:" + serverPort, "127.0.0.1:" + port())));
             in.transferTo(answer);
             return answer.toByteArray();
         }

@@ -55,11 +55,10 @@ class GcsContractTest extends CloudContract {
         google.start();
         try {
             String url = "http://127.0.0.1:" + google.getAddress().getPort();
+            KeyPairGenerator keys = KeyPairGenerator.getInstance("RSA");
+            keys.initialize(1024);
             String key = Base64.getEncoder()
-                    .encodeToString(KeyPairGenerator.getInstance("RSA")
-                            .generateKeyPair()
-                            .getPrivate()
-                            .getEncoded());
+                    .encodeToString(keys.generateKeyPair().getPrivate().getEncoded());
             Files.writeString(folder.resolve("key.json"), """
                     {"type": "service_account", "client_id": "1", "client_email": "dvt@test.invalid", "private_key_id": "1",
                      "private_key": "-----BEGIN PRIVATE KEY-----\\n%s\\n-----END PRIVATE KEY-----\\n", "token_uri": "%s/token"}""".formatted(key, url));

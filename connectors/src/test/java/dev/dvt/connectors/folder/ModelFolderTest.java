@@ -1,0 +1,141 @@
+package dev.dvt.connectors.folder;
+
+import static dev.dvt.connectors.bucket.Lake.model;
+import static dev.dvt.connectors.testing.Workbench.assertFails;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dvt.connectors.bucket.Lake;
+import dev.dvt.federation.connector.Delta;
+import dev.dvt.federation.connector.Filter;
+import dev.dvt.federation.connector.Step;
+import dev.dvt.federation.connector.Target;
+import dev.dvt.federation.error.ErrorCode;
+import dev.dvt.federation.names.Address;
+import dev.dvt.federation.store.LocalFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Where a model lands, and what becomes of its folder in other hands. */
+class ModelFolderTest extends FolderFixture {
+    private static final Address BY_SHOP = model("csv", null, true, "SHOP");
+    private static final String SHOPS = "SELECT * FROM (VALUES (1, 'a'), (2, 'b')) t(id, shop)";
+
+    private Lake lake() {
+        return new Lake(folder.bench());
+    }
+
+    private Path part(String shop) throws IOException {
+        return LocalFiles.children(folder.file("stock/shop=" + shop)).getFirst();
+    }
+
+    @Test
+    void aPathIsAFolderOrOneFileWithinTheOutput() {
+        lake().land(model(null, "out/v1.2", false), "SELECT 1 AS id");
+        lake().land(model(null, "out/latest.jsonl.gz", true), "SELECT 2 AS id");
+        assertThat(lake().keys()).containsExactly("out/.dvt_loads/*", "out/latest.jsonl.gz", "out/v1.2/stock.parquet");
+        assertThat(lake().read(model(null, "out/latest.jsonl.gz", true))).containsExactly("2");
+
+        for (String path : List.of(
+                "../out",
+                "a/../../out",
+                "/tmp/out",
+                "s3://other/out",
+                "a\\b",
+                "a*",
+                ".dvt_loads",
+                "out.orc",
+                "out.csv")) {
+            assertFails(
+                    ErrorCode.INVALID_MODEL_SETTING,
+                    () -> lake().land(model("parquet", path, false), "SELECT 1 AS id"),
+                    path);
+        }
+        assertFails(
+                ErrorCode.INVALID_MODEL_SETTING,
+                () -> lake().land(model(null, "out.csv", false, "shop"), SHOPS),
+                "partition_by");
+    }
+
+    @Test
+    void partitionsKeepEveryValueAndItsType() {
+        Address address = model("parquet", null, false, "shop", "day", "open");
+        String rows =
+                "SELECT unnest(['', 'NULL', NULL, '007', '../a', 'é=%41 ']) AS shop, DATE '2024-02-29' AS day, 1::TINYINT AS id, true AS open";
+        lake().land(address, rows);
+        assertThat(lake().read(address))
+                .isEqualTo(folder.bench().rows(folder.bench().data(rows)));
+        assertThat(lake().read(address, new Filter.Term("shop", Filter.Operator.EQUAL, List.of("NULL")), "shop"))
+                .hasSize(1);
+        assertThat(folder.columns("stock")).containsExactly("shop VARCHAR", "day DATE", "id TINYINT", "open BOOLEAN");
+    }
+
+    @Test
+    void refusesPartitionsThatMakeNoSense() {
+        Address address = model("parquet", null, false, "shop");
+        assertFails(ErrorCode.INVALID_MODEL_SETTING, () -> lake().land(address, "SELECT 1 AS id"), "shop");
+        assertFails(ErrorCode.INVALID_MODEL_SETTING, () -> lake().land(address, "SELECT 1 AS shop"), "no column");
+        assertFails(
+                ErrorCode.INVALID_MODEL_SETTING,
+                () -> lake().land(address, "SELECT 1 AS id, 0.5::DOUBLE AS shop"),
+                "DOUBLE");
+        assertFails(
+                ErrorCode.INVALID_MODEL_SETTING,
+                () -> lake().land(address, "SELECT 1 AS id, range AS shop FROM range(10001)"),
+                "10000");
+        assertFails(
+                ErrorCode.UNLANDABLE_VALUE,
+                () -> lake().land(address, "SELECT 1 AS id, repeat('x', 300) AS shop"),
+                "shop");
+        assertThat(lake().keys()).isEmpty();
+    }
+
+    @Test
+    void theFilesOfAKilledLoadAreNeverReadAndGoWithTheNext() throws IOException {
+        lake().land(BY_SHOP, SHOPS);
+        Path orphan = part("a").resolveSibling(part("b").getFileName());
+        Files.copy(part("a"), orphan);
+        assertThat(lake().read(BY_SHOP)).isEqualTo(folder.read("stock")).containsExactly("1|a", "2|b");
+
+        Files.delete(folder.file("stock/.dvt_loads/manifest"));
+        assertFails(ErrorCode.TABLE_NOT_FOUND, () -> folder.read("stock"));
+        lake().land(model("csv", null, false), SHOPS);
+        assertThat(lake().keys()).containsExactly(".dvt_loads/*", "stock.csv");
+    }
+
+    @Test
+    void aSourceReadsWhatOthersAddedAndARefDoesNot() throws IOException {
+        lake().land(BY_SHOP, SHOPS);
+        folder.write("stock/shop=c/theirs.csv", "id\n3\n");
+        assertThat(lake().read(BY_SHOP)).containsExactly("1|a", "2|b");
+        assertThat(folder.read("stock")).containsExactly("1|a", "2|b", "3|c");
+    }
+
+    @Test
+    void aDeletedFileTakesItsRowsAlongAndAnEditedOneIsRefused() throws IOException {
+        lake().land(BY_SHOP, SHOPS);
+        Files.delete(part("a"));
+        assertThat(lake().read(BY_SHOP)).containsExactly("2|b");
+        Files.writeString(part("b"), "id\n22\n");
+        assertFails(ErrorCode.MALFORMED_FILE, () -> lake().read(BY_SHOP), "edited");
+        Files.delete(part("b"));
+        assertThat(folder.bench().target().standing(BY_SHOP, new Step())).isEmpty();
+    }
+
+    @Test
+    void takesOnlyAppendsToAFolderOfTheSameShape() {
+        Delta append = new Delta(Delta.Strategy.APPEND, List.of(), List.of());
+        Target target = folder.bench().target();
+        lake().land(model("csv", null, false), SHOPS);
+        assertThat(target.applies(BY_SHOP, append, new Step())).isFalse();
+        lake().land(BY_SHOP, SHOPS);
+        assertThat(target.applies(BY_SHOP, append, new Step())).isTrue();
+        assertThat(target.applies(BY_SHOP, new Delta(Delta.Strategy.MERGE, List.of("id"), List.of()), new Step()))
+                .isFalse();
+        assertThat(target.applies(model("avro", null, true, "shop"), append, new Step()))
+                .isFalse();
+        assertThat(target.applies(model("csv", null, true), append, new Step())).isFalse();
+    }
+}
