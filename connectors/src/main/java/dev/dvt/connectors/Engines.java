@@ -10,6 +10,7 @@ import dev.dvt.connectors.mysql.MySqlEngine;
 import dev.dvt.connectors.postgres.PostgresEngine;
 import dev.dvt.connectors.s3.S3Engine;
 import dev.dvt.connectors.sqlite.SqliteEngine;
+import dev.dvt.connectors.trino.TrinoEngine;
 import dev.dvt.federation.connector.Engine;
 import dev.dvt.federation.connector.Output;
 import dev.dvt.federation.error.DvtException;
@@ -26,6 +27,7 @@ public final class Engines {
             new FolderEngine(),
             new MySqlEngine(),
             new SqliteEngine(),
+            new TrinoEngine(),
             new S3Engine(),
             new GcsEngine(),
             new AzureEngine());

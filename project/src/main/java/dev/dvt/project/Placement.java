@@ -32,15 +32,17 @@ record Placement(Profile profile) {
         return node.isRelation() && !connection(node).equals(profile.defaultName());
     }
 
-    /** A CSV seed stays dbt's if it says so, if it sets dbt's quote_columns, or if DVT has no connector for its target. */
+    /** A CSV seed stays dbt's if it says so, if it sets dbt's quote_columns, or if no connector takes it over. */
     boolean loadsSeed(ManifestNode seed, boolean isCsv) {
         if (!isCsv || (isForeign(seed) && !seed.isLeftToDbt())) {
             return true;
         }
+        Output output = profile.defaultOutput();
         return !seed.isLeftToDbt()
-                && Engines.find(profile.defaultOutput().type()).isPresent()
-                && (seed.setting("quote_columns").isEmpty()
-                        || seed.setting("column_casing").isPresent());
+                && Engines.find(output.type())
+                        .filter(engine -> seed.setting("column_casing").isPresent()
+                                || (seed.setting("quote_columns").isEmpty() && engine.takesOverSeeds(output)))
+                        .isPresent();
     }
 
     /** As in dbt, on the default target, wherever the rows came from. */
@@ -50,16 +52,19 @@ record Placement(Profile profile) {
 
     /** Refuses an output that the profile lacks, and a source whose misspelt key would put it on the default target. */
     void requireKnown(ManifestNode node) {
-        String connection = connection(node);
+        requireKnown(node, connection(node));
+        if (node.is(Resource.SOURCE)) {
+            ConfigKeys.refuseNearMiss(node, node.settingMaps(), List.of("connection"));
+        }
+    }
+
+    void requireKnown(ManifestNode node, String connection) {
         if (!profile.outputNames().contains(connection)) {
             throw new DvtException(
                     ErrorCode.UNKNOWN_CONNECTION,
                     "Cannot find the output that " + node.describe() + " names in profile " + profile.name() + ": "
                             + connection,
                     Spelling.suggest(connection, profile.outputNames()) + ", or add it to " + Profile.FILE);
-        }
-        if (node.is(Resource.SOURCE)) {
-            ConfigKeys.refuseNearMiss(node, node.settingMaps(), List.of("connection"));
         }
     }
 

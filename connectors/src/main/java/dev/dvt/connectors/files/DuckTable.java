@@ -90,6 +90,7 @@ public final class DuckTable implements SourceTable {
         return switch (filter) {
             case Filter.All all -> all.parts().stream().flatMap(DuckTable::names);
             case Filter.Any any -> any.parts().stream().flatMap(DuckTable::names);
+            case Filter.Sql _ -> throw new IllegalArgumentException("Only a table of an SQL engine is sent SQL");
             case Filter.Term term -> Stream.of(term.column());
         };
     }

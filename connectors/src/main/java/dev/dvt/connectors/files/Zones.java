@@ -103,6 +103,7 @@ public final class Zones {
                         any.parts().stream().map(part -> compile(part, columns)).toList();
                 yield zone -> parts.stream().anyMatch(part -> part.test(zone));
             }
+            case Filter.Sql _ -> _ -> true;
             case Filter.Term term ->
                 columns.stream()
                         .filter(column -> column.name().equals(term.column()))

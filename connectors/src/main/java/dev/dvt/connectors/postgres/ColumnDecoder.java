@@ -7,6 +7,7 @@ import dev.dvt.federation.types.DataType;
 import dev.dvt.federation.types.Kind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
@@ -61,7 +62,7 @@ final class ColumnDecoder {
             case INTEGER, FLOAT -> values.putLittleInt(Bytes.intAt(wire, at));
             case BIGINT, DOUBLE, TIME -> values.putLittleLong(Bytes.longAt(wire, at));
             case DECIMAL -> Numerics.toDecimal(wire, at, type.size(), type.scale(), values);
-            case WIDE_DECIMAL -> Numerics.toText(wire, at, values);
+            case WIDE_DECIMAL, HUGEINT -> Numerics.toText(wire, at, values);
             case TEXT, BLOB, JSON -> values.put(wire, at + versionBytes, length - versionBytes);
             case UUID -> TextForms.uuidToText(wire, at, values);
             case DATE -> values.putLittleInt(Epochs.readDate(Bytes.intAt(wire, at)));
