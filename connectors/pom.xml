@@ -12,6 +12,7 @@
 
   <properties>
     <aws.version>2.61.10</aws.version>
+    <delta.version>4.4.1</delta.version>
   </properties>
 
   <dependencies>
@@ -102,6 +103,23 @@
       <version>4.4.0</version>
     </dependency>
     <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-kernel-api</artifactId>
+      <version>${delta.version}</version>
+    </dependency>
+    <!-- Only for its JSON and expression handlers. DuckDB stands in for the Parquet code, which needs Hadoop. -->
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-kernel-defaults</artifactId>
+      <version>${delta.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.apache.arrow</groupId>
       <artifactId>arrow-compression</artifactId>
     </dependency>
@@ -114,6 +132,11 @@
       <groupId>org.apache.parquet</groupId>
       <artifactId>parquet-format-structures</artifactId>
       <version>1.18.2</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-core</artifactId>
+      <version>1.12.0</version>
     </dependency>
     <dependency>
       <groupId>org.dhatim</groupId>

@@ -6,6 +6,7 @@ import dev.dvt.connectors.azure.AzureEngine;
 import dev.dvt.connectors.duckdb.DuckDbEngine;
 import dev.dvt.connectors.folder.FolderEngine;
 import dev.dvt.connectors.gcs.GcsEngine;
+import dev.dvt.connectors.iceberg.IcebergEngine;
 import dev.dvt.connectors.mysql.MySqlEngine;
 import dev.dvt.connectors.postgres.PostgresEngine;
 import dev.dvt.connectors.s3.S3Engine;
@@ -25,6 +26,7 @@ public final class Engines {
             new DuckDbEngine(),
             new FolderEngine(),
             new MySqlEngine(),
+            new IcebergEngine(),
             new SqliteEngine(),
             new S3Engine(),
             new GcsEngine(),

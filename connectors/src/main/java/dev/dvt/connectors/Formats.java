@@ -8,6 +8,7 @@ import dev.dvt.connectors.bucket.TableFormat;
 import dev.dvt.connectors.csv.CellFormat;
 import dev.dvt.connectors.csv.CsvFormat;
 import dev.dvt.connectors.csv.CsvSettings;
+import dev.dvt.connectors.delta.DeltaFormat;
 import dev.dvt.connectors.files.CompressedFormat;
 import dev.dvt.connectors.files.CopiedFormat;
 import dev.dvt.connectors.files.FileFormat;
@@ -46,6 +47,6 @@ public final class Formats {
 
     /** The formats that take over a table's folder. */
     public static List<TableFormat> tables() {
-        return List.of();
+        return List.of(new DeltaFormat());
     }
 }

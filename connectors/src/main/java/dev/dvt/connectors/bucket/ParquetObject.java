@@ -14,7 +14,7 @@ import java.util.Set;
  * Parts of a Parquet object as a local file. Each byte lies where it does in the object, with holes for those that are
  * not needed, under a footer that lists only the row groups that are.
  */
-record ParquetObject(LocalObjects local, Entry object, Step step) {
+public record ParquetObject(LocalObjects local, Entry object, Step step) {
     /** Most footers fit, and a request costs more than these bytes do. */
     private static final int TAIL_BYTES = 128 << 10;
 
@@ -24,7 +24,7 @@ record ParquetObject(LocalObjects local, Entry object, Step step) {
     private static final int MOST_EXCERPTS = 8;
 
     /** A file with at least the footer. */
-    Path outline() {
+    public Path outline() {
         return local.atHand(object)
                 .orElseGet(() -> object.size() <= TAIL_BYTES
                         ? local.fetch(object, step)
@@ -40,7 +40,7 @@ record ParquetObject(LocalObjects local, Entry object, Step step) {
     }
 
     /** A file with at least these columns of the row groups that may hold a wanted row. */
-    Path excerpt(Set<String> columns, Zones zones) {
+    public Path excerpt(Set<String> columns, Zones zones) {
         Path outline = outline();
         if (local.atHand(object).isPresent()) {
             return local.fetch(object, step);

@@ -60,7 +60,7 @@ public interface DeltaContract extends ContractSubject {
 
     @Test
     default void refusesADeltaWhoseTableWasAlteredOrDroppedByHand() {
-        if (can(Target.Ability.APPLIES_DELTAS)) {
+        if (can(Target.Ability.APPLIES_DELTAS) && takesSql()) {
             Data data = bench().numbered(1, 9);
             bench().database()
                     .execute("CREATE TABLE stock ("
@@ -140,7 +140,7 @@ public interface DeltaContract extends ContractSubject {
 
     @Test
     default void aDeltaKeepsOtherColumnsAndFailsWhole() {
-        if (can(Target.Ability.APPLIES_DELTAS)) {
+        if (can(Target.Ability.APPLIES_DELTAS) && takesSql()) {
             Delta merge = new Delta(Delta.Strategy.MERGE, List.of("id"), List.of("version"));
             bench().land("stock", CELLS.formatted("(1, 'a', 1), (2, 'b', 2)"));
             bench().database().execute("CREATE UNIQUE INDEX one_each ON stock (version)");
