@@ -140,5 +140,6 @@ final class IcebergConnector implements Connector {
     @Override
     public void close() {
         catalog.close();
+        lake.warehouse().close();
     }
 }

@@ -3,12 +3,15 @@ package dev.dvt.connectors.iceberg;
 import dev.dvt.connectors.Engines;
 import dev.dvt.connectors.bucket.BucketEngine;
 import dev.dvt.connectors.bucket.LocalObjects;
+import dev.dvt.connectors.files.Copies;
 import dev.dvt.connectors.files.Scratch;
 import dev.dvt.connectors.lake.StoredObject;
 import dev.dvt.federation.connector.Output;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.store.Bucket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the buckets that a catalog's tables lie in. The output's own settings win over what the catalog hands out. */
-final class Warehouse {
+final class Warehouse implements AutoCloseable {
     private record Opened(Bucket bucket, LocalObjects local) {}
 
     private static final Pattern CLOUD =
@@ -32,13 +35,29 @@ final class Warehouse {
 
     private final Output output;
     private final Map<Output, Opened> open = new HashMap<>();
+    private final Copies temporary = new Copies();
+    private @Nullable Path cache;
 
     Warehouse(CatalogSettings settings) {
         output = settings.output();
     }
 
     Scratch scratch() {
-        return Scratch.create(LocalObjects.cacheOf(output.projectDirectory()));
+        return Scratch.create(cache());
+    }
+
+    /** One for all buckets and credentials. A worker that does not share the project's folder keeps its own until closed. */
+    private synchronized Path cache() {
+        if (cache == null) {
+            Path project = output.projectDirectory();
+            cache = Files.isWritable(project) ? project.resolve(LocalObjects.CACHE) : temporary.newFile();
+        }
+        return cache;
+    }
+
+    @Override
+    public void close() {
+        temporary.close();
     }
 
     /** @param vended the properties that the catalog gives for this location */
@@ -99,8 +118,7 @@ final class Warehouse {
         Opened opened =
                 open.computeIfAbsent(new Output(output.name(), type, fields, output.projectDirectory()), storage -> {
                     Bucket bucket = ((BucketEngine) Engines.require(storage)).bucket(storage);
-                    return new Opened(
-                            bucket, new LocalObjects(bucket, LocalObjects.cacheOf(output.projectDirectory())));
+                    return new Opened(bucket, new LocalObjects(bucket, cache()));
                 });
         return new StoredObject(opened.bucket(), opened.local(), key);
     }
