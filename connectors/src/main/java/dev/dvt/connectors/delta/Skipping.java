@@ -31,6 +31,7 @@ record Skipping(List<Field> fields, List<Field> partitions) {
                         .reduce(And::new);
             case Filter.Any any ->
                 either(any.parts().stream().map(this::predicate).toList());
+            case Filter.Sql _ -> Optional.empty();
             case Filter.Term term -> Field.find(fields, term.column()).flatMap(field -> term(field, term));
         };
     }

@@ -158,6 +158,7 @@ final class IcebergTypes {
                 any.parts().stream()
                         .map(part -> expression(part, fields))
                         .reduce(Expressions.alwaysFalse(), Expressions::or);
+            case Filter.Sql _ -> Expressions.alwaysTrue();
             case Filter.Term term ->
                 Field.find(fields, term.column())
                         .flatMap(field -> Values.parse(field.type(), term))
