@@ -1,5 +1,7 @@
 package dev.dvt.connectors.bucket;
 
+import java.util.ArrayList;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
@@ -157,35 +159,23 @@ final class BucketTarget implements Target {
     }
 
     private Publication publish(Place place, Load load, Commit commit, Step step) {
-        Runnable tidying = () -> {};
+        List<Entry> sidecars = new ArrayList<>();
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             Survey survey = survey(place, step);
-            Optional<Publication> last = survey.newest().map(Edition::publication);
-            if (!load.isDue(last)) {
+            if (!load.isDue(survey.newest().map(Edition::publication))) {
                 // An answer was lost: to this call, or to an earlier attempt at the step.
                 Edition own = survey.newest().orElseThrow();
-                tidy(
-                        place,
-                        attempt > 0
-                                ? tidying
-                                : () -> remove(
-                                        survey,
-                                        own::equals,
-                                        own instanceof Edition.Parts
-                                                ? survey.folder().files().keySet()
-                                                : Set.of(),
-                                        List.of(),
-                                        step),
-                        step);
+                Set<String> used = own instanceof Edition.Parts ? survey.folder().unlessObsolete() : commit.keys();
+                tidy(place, () -> remove(survey, own::equals, used, sidecars, step), step);
                 return own.publication();
             }
             if (load.basis() != null) {
                 load.requireBasis(landed(survey, false, step).map(Landed::columns));
             }
-            List<Entry> sidecars = outdatedSidecars(survey);
-            tidying = () -> remove(survey, commit::replaces, commit.keys(), sidecars, step);
+            sidecars.clear();
+            sidecars.addAll(outdatedSidecars(survey));
             if (commit.attempt(survey)) {
-                tidy(place, tidying, step);
+                tidy(place, () -> remove(survey, commit::replaces, commit.keys(), sidecars, step), step);
                 survey.foreign().stream()
                         .filter(key -> !key.equalsIgnoreCase(place.stem() + "." + place.format()) || place.inParts())
                         .forEach(key -> step.note(shelf.local().url(key)

@@ -16,8 +16,12 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Says which files of its folder make up a partitioned or appended model. Replacing it publishes them all at once. */
-record Manifest(Provenance provenance, String format, List<String> partitionBy, List<Part> parts) {
+/**
+ * Says which files of its folder make up a partitioned or appended model. Replacing it publishes them all at once.
+ *
+ * @param obsolete the files that its load is to delete, for a retry of one that died before it could
+ */
+record Manifest(Provenance provenance, String format, List<String> partitionBy, List<Part> parts, List<String> obsolete) {
     /**
      * @param file its key within the folder
      * @param values those of the partition columns, which the file lacks, in DuckDB's text

@@ -1,5 +1,7 @@
 package dev.dvt.connectors.bucket;
 
+import java.util.HashSet;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
@@ -56,7 +58,7 @@ record PartFolder(
         return new PartFolder(
                 prefix,
                 before.get(),
-                new Manifest(whole.provenance(), whole.format(), whole.partitionBy(), present),
+                new Manifest(whole.provenance(), whole.format(), whole.partitionBy(), present, whole.obsolete()),
                 files,
                 lost);
     }
@@ -76,6 +78,13 @@ record PartFolder(
                 .flatMap(found -> found.parts().stream())
                 .map(part -> prefix + part.file())
                 .collect(toSet());
+    }
+
+    /** The keys of all files but the obsolete. Those that are not published may be a rival's, on their way. */
+    Set<String> unlessObsolete() {
+        Set<String> keys = new HashSet<>(files.keySet());
+        table().ifPresent(found -> found.obsolete().forEach(file -> keys.remove(prefix + file)));
+        return keys;
     }
 
     /** The keys of the files that loads of the model have written, published or not. A namesake below it keeps its own. */

@@ -1,5 +1,9 @@
 package dev.dvt.connectors.folder;
 
+import dev.dvt.federation.connector.Load;
+import dev.dvt.connectors.testing.Feed;
+import dev.dvt.connectors.testing.Data;
+
 import static dev.dvt.connectors.bucket.Lake.model;
 import static dev.dvt.connectors.testing.Workbench.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -103,6 +107,20 @@ class ModelFolderTest extends FolderFixture {
         assertFails(ErrorCode.TABLE_NOT_FOUND, () -> folder.read("stock"));
         lake().land(model("csv", null, false), SHOPS);
         assertThat(lake().keys()).containsExactly(".dvt_loads/*", "stock.csv");
+    }
+
+    @Test
+    void aRetryDeletesWhatItsLoadDiedBeforeDeletingAndNoRivalsFile() throws IOException {
+        lake().land(BY_SHOP, SHOPS);
+        Path old = part("a");
+        Data data = folder.bench().data("SELECT 3 AS id, 'c' AS shop");
+        Load load = lake().load(BY_SHOP, data, null);
+        folder.bench().publish(load, data, Feed.DUCK);
+        folder.write("stock/shop=a/" + old.getFileName(), "id\n1\n");
+        folder.write("stock/shop=d/" + old.getFileName(), "id\n4\n");
+
+        folder.bench().publish(load, data, Feed.DUCK);
+        assertThat(lake().keys()).containsExactly("stock/.dvt_loads/manifest", "stock/shop=c/*.csv", "stock/shop=d/*.csv");
     }
 
     @Test
