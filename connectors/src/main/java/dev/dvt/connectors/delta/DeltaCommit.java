@@ -89,7 +89,20 @@ final class DeltaCommit implements Lake.Commit {
                 DeltaVersion.partitions(metadata, fields).stream()
                         .map(field -> new Layout.Partition(field, Layout.Transform.IDENTITY, false))
                         .toList());
-        if (layout.partitions().size() == fields.size()) {
+        requireWritable(load);
+    }
+
+    private void requireWritable(Load load) {
+        if (metadata.getConfiguration().entrySet().stream()
+                .anyMatch(property -> property.getKey().startsWith("delta.enableIcebergCompat")
+                        && Boolean.parseBoolean(property.getValue()))) {
+            throw new UnsupportedOperationException(
+                    "it is kept compatible with Iceberg, whose metadata DVT would not update");
+        }
+        if (!layout.partitions().isEmpty() && TableFeatures.isClusteringTableFeatureSupported(protocol)) {
+            throw new UnsupportedOperationException("it is clustered, and so takes no partition_by");
+        }
+        if (layout.partitions().size() == layout.fields().size()) {
             throw new DvtException(
                     ErrorCode.INVALID_MODEL_SETTING,
                     "Cannot partition " + load.address() + " by all of its columns: "
@@ -135,6 +148,9 @@ final class DeltaCommit implements Lake.Commit {
     public boolean complete(List<NewFile> added, List<TableFile> removed, String record) {
         Engine engine = log.engine(step);
         return log.call("write", () -> {
+            if (!baseStands()) {
+                return false;
+            }
             List<Row> actions = Stream.concat(
                             removed.stream().map(DeltaCommit::removal),
                             added.stream().map(this::addition))
@@ -151,9 +167,7 @@ final class DeltaCommit implements Lake.Commit {
                     Optional.of(metadata.withMergedConfiguration(Map.of(Lake.RECORD, record))),
                     DefaultFileSystemManagedTableOnlyCommitter.INSTANCE,
                     Optional.empty(),
-                    replaces && TableFeatures.isClusteringTableFeatureSupported(protocol)
-                            ? Optional.of(List.of())
-                            : Optional.empty(),
+                    clustering(),
                     Optional.of(0),
                     0,
                     System::currentTimeMillis);
@@ -175,6 +189,28 @@ final class DeltaCommit implements Lake.Commit {
                 throw failure;
             }
         });
+    }
+
+    /** If the table has been dropped during the upload, the put would succeed and leave a log with a gap. */
+    private boolean baseStands() {
+        return base.map(old -> old.getLogSegment().getDeltaFileAtEndVersion()).stream()
+                .allMatch(last -> {
+                    StoredObject commit = log.object(last.getPath());
+                    return commit.bucket()
+                            .find(commit.key())
+                            .filter(entry -> entry.size() == last.getSize())
+                            .isPresent();
+                });
+    }
+
+    /** A replacement must name the clustering columns again, and keeps those that it still has. */
+    private Optional<List<io.delta.kernel.expressions.Column>> clustering() {
+        return base.filter(_ -> replaces && TableFeatures.isClusteringTableFeatureSupported(protocol))
+                .map(old -> old.getPhysicalClusteringColumns().orElse(List.of()).stream()
+                        .filter(column -> layout.fields().stream()
+                                .anyMatch(field -> field.members().isEmpty()
+                                        && List.of(column.getNames()).equals(List.of(field.storedName()))))
+                        .toList());
     }
 
     /** The commit stands by now, and readers are only slower without this. */
@@ -203,15 +239,23 @@ final class DeltaCommit implements Lake.Commit {
                 .put("stats", statistics(file).toString());
         ObjectNode values = add.putObject("partitionValues");
         for (int index = 0; index < layout.partitions().size(); index++) {
+            Field field = layout.partitions().get(index).field();
             values.put(
-                    layout.partitions().get(index).field().storedName(),
-                    file.partition().get(index).map(DeltaCommit::partitionText).orElse(null));
+                    field.storedName(),
+                    file.partition()
+                            .get(index)
+                            .map(value -> partitionText(field, value))
+                            .orElse(null));
         }
         return SingleAction.createAddFileSingleAction(new DefaultJsonRow(add, AddFile.FULL_SCHEMA));
     }
 
-    private static String partitionText(Object value) {
+    /** Spark would read an instant that has no offset in its session's zone. */
+    private static String partitionText(Field field, Object value) {
         return switch (value) {
+            case LocalDateTime time
+            when field.type().kind() == Kind.TIMESTAMPTZ ->
+                PARTITION_TIME.format(time).replace(' ', 'T') + "Z";
             case LocalDateTime time -> PARTITION_TIME.format(time);
             case BigDecimal number -> number.toPlainString();
             default -> value.toString();

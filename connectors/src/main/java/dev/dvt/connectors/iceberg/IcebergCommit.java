@@ -88,7 +88,10 @@ final class IcebergCommit implements Lake.Commit {
         if (table.properties().containsKey(TableProperties.ENCRYPTION_TABLE_KEY)) {
             throw refusal(address, "encrypted files");
         }
-        List<Field> fields = IcebergTypes.fields(table.schema().columns(), table.properties());
+        List<Field> fields = IcebergTypes.fields(table.schema().columns(), table.properties()).stream()
+                .map(field -> field.whenAbsent(
+                        IcebergTypes.writeDefault(table.schema().findField(field.id()))))
+                .toList();
         return new Layout(
                 fields,
                 filled(table.spec()).stream()

@@ -141,6 +141,11 @@ final class IcebergTypes {
         return Transforms.identity().toHumanString(type, value);
     }
 
+    /** The DuckDB expression for the column's value in a new row that gives none. */
+    static String writeDefault(Types.NestedField column) {
+        return column.writeDefault() == null ? "NULL" : literal(column.type(), column.writeDefault());
+    }
+
     private static String literal(Type type, Object value) {
         return value instanceof ByteBuffer bytes
                 ? "unhex('" + HexFormat.of().formatHex(ByteBuffers.toByteArray(bytes)) + "')"

@@ -118,7 +118,8 @@ final class TableFiles implements FileIO, SupportsStorageCredentials {
     /** A data file that DVT did not write stays, since another table or tool may own it. */
     @Override
     public void deleteFile(String location) {
-        if (NewFile.isOwn(location) || location.matches(".*/metadata/[^/]+|.*\\.metadata\\.json")) {
+        if (NewFile.isOwn(location)
+                || location.matches(".*/metadata/[^/]+\\.(avro|stats|puffin)|.*\\.metadata\\.json")) {
             StoredObject object = object(location);
             object.bucket().delete(List.of(object.key()));
         }

@@ -43,11 +43,7 @@ record Rewrite(Address address, TableVersion version, Delta delta, FileRows read
         return session.<Filter>query(action, sql, row -> {
                     List<Filter> parts = new ArrayList<>();
                     if (row.getString(1) != null) {
-                        parts.add(new Filter.All(List.of(
-                                new Filter.Term(
-                                        field.name(), Filter.Operator.GREATER_OR_EQUAL, List.of(row.getString(1))),
-                                new Filter.Term(
-                                        field.name(), Filter.Operator.LESS_OR_EQUAL, List.of(row.getString(2))))));
+                        parts.add(Values.between(field.name(), row.getString(1), row.getString(2)));
                     }
                     if (row.getBoolean(3)) {
                         parts.add(new Filter.Term(field.name(), Filter.Operator.IS_NULL, List.of()));

@@ -132,7 +132,9 @@ final class StagedFiles<V extends TableVersion> implements Target.Staged {
         }
         Transfers.each(added, step, file -> {
             StoredObject place = commit.place(file);
-            if (unused.put(place.url(), place) == null) {
+            // A drop of the table takes the uploads of an earlier attempt with it.
+            if (unused.put(place.url(), place) == null
+                    || place.bucket().find(place.key()).isEmpty()) {
                 place.bucket().upload(place.key(), file.path());
             }
         });

@@ -46,15 +46,16 @@ final class TableWriter {
         action = "write " + address;
     }
 
-    /** Each landing names a field, and the other fields are NULL. The folder must not exist yet. */
+    /** Each landing names a field, and the other fields take their defaults. The folder must not exist yet. */
     List<NewFile> write(List<Landing> landings, Rows rows, Path folder) {
         List<String> names = landings.stream().map(Landing::name).toList();
         String values = IntStream.range(0, layout.fields().size())
                 .mapToObj(index -> {
                     Field field = layout.fields().get(index);
                     int position = names.indexOf(field.name());
-                    String value =
-                            position < 0 ? "NULL" : converted("#" + (position + 1), landings.get(position), field);
+                    String value = position < 0
+                            ? field.absent()
+                            : converted("#" + (position + 1), landings.get(position), field);
                     return DuckColumn.cast(value, field.type().sql()) + " AS " + FileRows.value(index);
                 })
                 .collect(joining(", "));

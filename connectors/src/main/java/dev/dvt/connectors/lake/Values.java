@@ -70,6 +70,12 @@ public final class Values {
         return covers(type) && values.size() == term.values().size() ? Optional.of(values) : Optional.empty();
     }
 
+    static Filter between(String column, String least, String greatest) {
+        return new Filter.All(List.of(
+                new Filter.Term(column, Filter.Operator.GREATER_OR_EQUAL, List.of(least)),
+                new Filter.Term(column, Filter.Operator.LESS_OR_EQUAL, List.of(greatest))));
+    }
+
     public static long micros(LocalDateTime time) {
         return time.toEpochSecond(ZoneOffset.UTC) * 1_000_000 + time.getLong(ChronoField.MICRO_OF_SECOND);
     }

@@ -36,9 +36,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.platform.commons.support.ReflectionSupport;
 
 /** Delta tables in a local folder, with deltalake as the other reader and writer. */
 class DeltaTableTest extends LakeContract {
@@ -170,22 +173,47 @@ class DeltaTableTest extends LakeContract {
     @Test
     void losesNoRivalsCommit() {
         bench().land("stock", bench().numbered(1, 1));
-        FolderBucket real = new FolderBucket(root);
         AtomicInteger puts = new AtomicInteger();
+        Load load = bench().newLoad("stock", bench().numbered(2, 9), MERGE, Hooks.NONE);
+        publishAround(load, "putIfAbsent", put -> {
+            if (puts.incrementAndGet() == 1) {
+                python("""
+                        columns = pa.schema({'id': pa.int32(), 'version': pa.int32()})
+                        write_deltalake(path('stock'), pa.table({'id': [1, 2], 'version': [5, 5]}, schema=columns), mode='append')""");
+            }
+            put.get();
+            return false;
+        });
+
+        assertThat(puts).hasValue(2);
+        assertThat(theirRows("stock")).containsExactly("0|9", "1|9", "2|5");
+        assertThat(dataFiles("stock"))
+                .as("the first build's file and the merge's")
+                .hasSize(2);
+    }
+
+    @Test
+    void startsANewLogIfTheTableIsDroppedDuringTheUpload() {
+        bench().land("stock", bench().numbered(1, 1));
+        Load load = bench().newLoad("stock", bench().numbered(2, 9));
+        publishAround(load, "upload", upload -> {
+            upload.get();
+            return bench().target().drop(load.address(), new Step());
+        });
+
+        assertThat(theirRows("stock")).containsExactly("0|9", "1|9");
+    }
+
+    /** Publishes two rows of version 9 through a bucket that leaves one of its requests to the function. */
+    private void publishAround(Load load, String request, Function<Supplier<Object>, Object> around) {
+        FolderBucket real = new FolderBucket(root);
         Bucket contested = (Bucket) Proxy.newProxyInstance(
                 getClass().getClassLoader(), new Class<?>[] {Bucket.class}, (_, method, arguments) -> {
-                    if (!method.getName().equals("putIfAbsent")) {
-                        return method.invoke(real, arguments);
-                    }
-                    if (puts.incrementAndGet() == 1) {
-                        python(
-                                "write_deltalake(path('stock'), pa.table({'id': [1, 2], 'version': [5, 5]}, schema=pa.schema({'id': pa.int32(), 'version': pa.int32()})), mode='append')");
-                    }
-                    method.invoke(real, arguments);
-                    return false;
+                    Supplier<Object> call = () ->
+                            ReflectionSupport.invokeMethod(method, real, arguments == null ? new Object[0] : arguments);
+                    return method.getName().equals(request) ? around.apply(call) : call.get();
                 });
         Data data = bench().numbered(2, 9);
-        Load load = bench().newLoad("stock", data, MERGE, Hooks.NONE);
         try (Duck duck = new Duck(root.resolveSibling("spill"), null);
                 Rows rows = new DuckRows(duck, "compute", data.query(), data.columns(), new Step(), () -> {});
                 Target.Staged staged = new DeltaFormat()
@@ -194,12 +222,6 @@ class DeltaTableTest extends LakeContract {
                         .stage(load, rows, new Step())) {
             assertThat(staged.publish()).isEqualTo(load.publication(2));
         }
-
-        assertThat(puts).hasValue(2);
-        assertThat(theirRows("stock")).containsExactly("0|9", "1|9", "2|5");
-        assertThat(dataFiles("stock"))
-                .as("the first build's file and the merge's")
-                .hasSize(2);
     }
 
     @Test
@@ -250,6 +272,15 @@ class DeltaTableTest extends LakeContract {
                     .containsExactlyInAnyOrder(
                             LocalObjects.HIDDEN, format.equals("delta") ? "stock" : "stock." + format);
         }
+    }
+
+    @Test
+    void givesAPartitionsInstantItsOffset() throws IOException {
+        landPartitioned("stock", "SELECT 1 AS id, TIMESTAMPTZ '2024-01-01 01:02:03.000004+00' AS seen", "seen");
+
+        assertThat(Files.readString(log("stock", 0, "json"))).contains("\"seen\":\"2024-01-01T01:02:03.000004Z\"");
+        assertThat(bench().read("stock")).containsExactly("1|2024-01-01 01:02:03.000004+00");
+        assertThat(theirRows("stock")).containsExactly("1|2024-01-01 01:02:03.000004+00:00");
     }
 
     @Test

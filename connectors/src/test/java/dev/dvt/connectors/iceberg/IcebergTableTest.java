@@ -237,8 +237,9 @@ class IcebergTableTest extends LakeContract {
                 .commit();
         assertThat(bench().read("stock")).containsExactly("1|1|2024-02-29", "3|1|2024-02-29");
 
-        bench().apply("stock", "SELECT 3 AS id, 2 AS version", MERGE);
-        assertThat(theirRows("stock")).containsExactly("1|1|2024-02-29", "3|2|2024-02-29");
+        table.updateSchema().updateColumnDefault("since", Literal.of(19783)).commit();
+        bench().apply("stock", "FROM (VALUES (3, 2), (4, 4)) t(id, version)", MERGE);
+        assertThat(theirRows("stock")).containsExactly("1|1|2024-02-29", "3|2|2024-02-29", "4|4|2024-03-01");
 
         table("stock").updateSchema().addColumn("any", Types.VariantType.get()).commit();
         assertThat(where("stock", "version", Filter.Operator.EQUAL, "2")).containsExactly("3");

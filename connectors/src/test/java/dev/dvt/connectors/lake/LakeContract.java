@@ -26,6 +26,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -203,6 +204,8 @@ public abstract class LakeContract extends ConnectorContract {
         bench().apply("stock", "SELECT 11 AS id, 2 AS version", MERGE);
         assertThat(where("stock", "id", Filter.Operator.GREATER, "9")).containsExactly("10", "11");
         assertThat(where("stock", "version", Filter.Operator.IN, "2", "3")).containsExactly("11");
+        String[] keys = IntStream.range(11, 1000).mapToObj(String::valueOf).toArray(String[]::new);
+        assertThat(where("stock", "id", Filter.Operator.IN, keys)).containsExactly("11");
         assertFails(
                 ErrorCode.MALFORMED_FILE,
                 () -> bench().read("stock"),
