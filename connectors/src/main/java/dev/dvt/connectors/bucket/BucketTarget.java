@@ -1,7 +1,5 @@
 package dev.dvt.connectors.bucket;
 
-import java.util.ArrayList;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
@@ -33,6 +31,7 @@ import dev.dvt.federation.types.DataType;
 import dev.dvt.federation.types.Kind;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -165,7 +164,8 @@ final class BucketTarget implements Target {
             if (!load.isDue(survey.newest().map(Edition::publication))) {
                 // An answer was lost: to this call, or to an earlier attempt at the step.
                 Edition own = survey.newest().orElseThrow();
-                Set<String> used = own instanceof Edition.Parts ? survey.folder().unlessObsolete() : commit.keys();
+                Set<String> used =
+                        own instanceof Edition.Parts ? survey.folder().unlessObsolete() : commit.keys();
                 tidy(place, () -> remove(survey, own::equals, used, sidecars, step), step);
                 return own.publication();
             }

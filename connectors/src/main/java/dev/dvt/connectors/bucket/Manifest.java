@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param obsolete the files that its load is to delete, for a retry of one that died before it could
  */
-record Manifest(Provenance provenance, String format, List<String> partitionBy, List<Part> parts, List<String> obsolete) {
+record Manifest(
+        Provenance provenance, String format, List<String> partitionBy, List<Part> parts, List<String> obsolete) {
     /**
      * @param file its key within the folder
      * @param values those of the partition columns, which the file lacks, in DuckDB's text

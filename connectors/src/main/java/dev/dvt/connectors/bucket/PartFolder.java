@@ -1,12 +1,11 @@
 package dev.dvt.connectors.bucket;
 
-import java.util.HashSet;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.dvt.federation.store.Bucket.Depth;
 import dev.dvt.federation.store.Bucket.Entry;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -55,7 +55,8 @@ final class PartsCommit implements Commit {
                 new Provenance(place.name(), load.publication(0), table),
                 format.name(),
                 PartitionedRows.columns(place.address(), table),
-                List.of(), List.of());
+                List.of(),
+                List.of());
         Provenance stored = new Provenance(place.name(), load.publication(0), empty.stored());
         try (DuckSession session = shelf.duck().session(step)) {
             new PartitionedRows(shelf.duck(), place.address(), table, scratch, step)
@@ -102,8 +103,12 @@ final class PartsCommit implements Commit {
         List<Manifest.Part> parts =
                 Stream.concat(kept.stream(), named.stream().map(Written::part)).toList();
         keys = parts.stream().map(part -> place.folder() + part.file()).collect(toSet());
-        List<String> obsolete = survey.folder().writtenFor(place.name()).stream().filter(key -> !keys.contains(key)).map(key -> key.substring(place.folder().length())).toList();
-        Manifest manifest = new Manifest(empty.provenance().withRows(rows()), format.name(), empty.partitionBy(), parts, obsolete);
+        List<String> obsolete = survey.folder().writtenFor(place.name()).stream()
+                .filter(key -> !keys.contains(key))
+                .map(key -> key.substring(place.folder().length()))
+                .toList();
+        Manifest manifest =
+                new Manifest(empty.provenance().withRows(rows()), format.name(), empty.partitionBy(), parts, obsolete);
         Entry old = survey.folder().manifestFile();
         // A load in another form sweeps the folder without touching the manifest.
         if (Set.copyOf(shelf.bucket().list(place.folder(), Depth.ALL)).containsAll(fresh)

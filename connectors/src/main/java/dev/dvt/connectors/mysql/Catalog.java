@@ -92,9 +92,9 @@ final class Catalog {
     }
 
     /** @param rows the storage engine's estimate; empty for a view */
-    record Readable(List<Mapping> mappings, OptionalLong rows) {}
+    record Described(List<Mapping> mappings, OptionalLong rows) {}
 
-    static Readable readable(Session session, TableName table) throws SQLException {
+    static Described readable(Session session, TableName table) throws SQLException {
         List<Field> fields = fields(session, table);
         OptionalLong rows = session
                 .query(
@@ -108,7 +108,7 @@ final class Catalog {
                 .findFirst()
                 .orElse(OptionalLong.empty());
         Dialect dialect = session.dialect();
-        return new Readable(
+        return new Described(
                 fields.stream()
                         .map(field -> Mapping.of(field, rows.isEmpty(), dialect))
                         .toList(),

@@ -28,7 +28,7 @@ record MySqlConnector(Server server) implements Connector {
     public SourceTable table(Address address, Step step) {
         TableName name = server.tableName(address);
         return server.call("read " + address, step, session -> {
-            Catalog.Readable found = Catalog.readable(session, name);
+            Catalog.Described found = Catalog.readable(session, name);
             return new MySqlTable(queries(session), address, found.mappings(), found.rows());
         });
     }

@@ -52,6 +52,12 @@ public abstract class CloudContract extends BucketContract {
         return TestingDatabase.withoutSql(server.output(project, "parquet"));
     }
 
+    /** The local folder tries each type and constant by itself, with the same code. */
+    @Override
+    public boolean hasSlowStatements() {
+        return true;
+    }
+
     protected final TestingBucket server() {
         return server;
     }

@@ -40,6 +40,12 @@ class FormatGauntletTest implements TypeGauntlet {
         return bench;
     }
 
+    /** Each read makes a copy of the file. */
+    @Override
+    public boolean hasSlowStatements() {
+        return true;
+    }
+
     @Override
     public Set<Gap> gaps() {
         return Set.of(Gap.NO_SQL, Gap.NO_USERS);

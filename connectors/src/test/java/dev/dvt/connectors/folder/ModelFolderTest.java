@@ -1,16 +1,15 @@
 package dev.dvt.connectors.folder;
 
-import dev.dvt.federation.connector.Load;
-import dev.dvt.connectors.testing.Feed;
-import dev.dvt.connectors.testing.Data;
-
 import static dev.dvt.connectors.bucket.Lake.model;
 import static dev.dvt.connectors.testing.Workbench.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dvt.connectors.bucket.Lake;
+import dev.dvt.connectors.testing.Data;
+import dev.dvt.connectors.testing.Feed;
 import dev.dvt.federation.connector.Delta;
 import dev.dvt.federation.connector.Filter;
+import dev.dvt.federation.connector.Load;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.error.ErrorCode;
@@ -120,7 +119,8 @@ class ModelFolderTest extends FolderFixture {
         folder.write("stock/shop=d/" + old.getFileName(), "id\n4\n");
 
         folder.bench().publish(load, data, Feed.DUCK);
-        assertThat(lake().keys()).containsExactly("stock/.dvt_loads/manifest", "stock/shop=c/*.csv", "stock/shop=d/*.csv");
+        assertThat(lake().keys())
+                .containsExactly("stock/.dvt_loads/manifest", "stock/shop=c/*.csv", "stock/shop=d/*.csv");
     }
 
     @Test

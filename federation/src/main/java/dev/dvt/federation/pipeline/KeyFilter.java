@@ -1,6 +1,5 @@
 package dev.dvt.federation.pipeline;
 
-import org.slf4j.LoggerFactory;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
@@ -18,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.slf4j.LoggerFactory;
 
 /** Adds to a read the join keys that other extracts turn out to hold, where those are few enough to pay. */
 record KeyFilter(Inputs inputs, SourceTable table, Step step) {
@@ -43,7 +43,11 @@ record KeyFilter(Inputs inputs, SourceTable table, Step step) {
             if ((parts.size() == 1 || term.values().size() <= SHORT_LIST) && isTaken(filter)) {
                 parts.add(filter);
                 LoggerFactory.getLogger(KeyFilter.class)
-                        .info("{} sends {} join keys for {}", inputs.model().name(), term.values().size(), term.column());
+                        .info(
+                                "{} sends {} join keys for {}",
+                                inputs.model().name(),
+                                term.values().size(),
+                                term.column());
             }
         }
         return new Filter.All(parts);
