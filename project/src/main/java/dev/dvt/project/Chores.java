@@ -1,7 +1,6 @@
 package dev.dvt.project;
 
 import dev.dvt.connectors.Engines;
-import dev.dvt.connectors.bucket.LocalObjects;
 import dev.dvt.federation.connector.Output;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
@@ -65,7 +64,7 @@ record Chores(Project project, DbtListener listener, Step step) {
             try (Slot slot = Slot.take(project.stateDirectory())) {
                 Slot.discard(slot.directory());
             }
-            LocalFiles.deleteTree(project.directory().resolve(LocalObjects.CACHE));
+            LocalFiles.deleteTree(project.directory().resolve(Output.OBJECT_CACHE));
         }
         return run(dbt, output, arguments, listener);
     }

@@ -65,7 +65,8 @@ class CompilingTest {
                 .write(
                         "models/filed.sql",
                         "{{ config(meta={'materialized': 'federated_table', 'target': 'lake', 'format': 'csv',"
-                                + " 'alias': 'out', 'chunk_size': 9, 'federation_direct': false}) }} select 1")
+                                + " 'path': 'marts', 'partition_by': 'day',"
+ + " 'alias': 'out', 'chunk_size': 9, 'federation_direct': false}) }} select 1")
                 .federated("everything", "", """
                         -- depends_on: {{ source('one', 'gone') }}
                         from {{ source('one', 'towns') }}, {{ source('one', 'Towns') }}, {{ source('two', 'towns') }},
@@ -88,7 +89,7 @@ class CompilingTest {
                             address("home", "home", "mart", "seen"),
                             address("away", "far", "x_of_sales", "Same"),
                             address("twin", null, "x_of_sales", "Same"),
-                            new Address("lake", new Relation(null, null, "out"), "csv"));
+                            new Address("lake", new Relation(null, null, "out"), "csv", new Address.Filing("marts", List.of("day"), false)));
             assertThat(model.inputs()).extracting(Model.Input::schema).doesNotHaveDuplicates();
             assertThat(model.inputs())
                     .allSatisfy(input -> assertThat(model.sql())

@@ -1,5 +1,7 @@
 package dev.dvt.connectors.bucket;
 
+import dev.dvt.federation.connector.Output;
+
 import dev.dvt.connectors.files.Copies;
 import dev.dvt.connectors.files.Scratch;
 import dev.dvt.federation.connector.Step;
@@ -35,9 +37,6 @@ public final class LocalObjects {
     /** Holds staged files, records and the lock of a bucket, none with the extension of a data file. */
     public static final String HIDDEN = ".dvt_loads";
 
-    /** Within a project. */
-    public static final String CACHE = ".dvt/objects";
-
     /** Bytes of an object. */
     public record Range(long offset, long length) {}
 
@@ -66,7 +65,7 @@ public final class LocalObjects {
 
     /** With the project's cache. A worker that does not share the project's folder keeps its copies until it is closed. */
     static LocalObjects of(Bucket bucket, Path project) {
-        return Files.isWritable(project) ? new LocalObjects(bucket, project.resolve(CACHE)) : new LocalObjects(bucket);
+        return Files.isWritable(project) ? new LocalObjects(bucket, project.resolve(Output.OBJECT_CACHE)) : new LocalObjects(bucket);
     }
 
     private LocalObjects(Bucket bucket) {

@@ -17,6 +17,9 @@ import java.util.Optional;
  * @param projectDirectory what relative paths start from
  */
 public record Output(String name, String type, Map<String, Object> fields, Path projectDirectory) {
+    /** Where, within the project, connectors keep copies of a bucket's objects between runs. */
+    public static final String OBJECT_CACHE = ".dvt/objects";
+
     public Optional<String> text(String... keys) {
         return Arrays.stream(keys)
                 .map(fields::get)
