@@ -1,9 +1,8 @@
 package dev.dvt.connectors.bucket;
 
-import dev.dvt.federation.connector.Output;
-
 import dev.dvt.connectors.files.Copies;
 import dev.dvt.connectors.files.Scratch;
+import dev.dvt.federation.connector.Output;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.names.Naming;
@@ -65,7 +64,9 @@ public final class LocalObjects {
 
     /** With the project's cache. A worker that does not share the project's folder keeps its copies until it is closed. */
     static LocalObjects of(Bucket bucket, Path project) {
-        return Files.isWritable(project) ? new LocalObjects(bucket, project.resolve(Output.OBJECT_CACHE)) : new LocalObjects(bucket);
+        return Files.isWritable(project)
+                ? new LocalObjects(bucket, project.resolve(Output.OBJECT_CACHE))
+                : new LocalObjects(bucket);
     }
 
     private LocalObjects(Bucket bucket) {

@@ -50,7 +50,7 @@ final class Warehouse implements AutoCloseable {
     private synchronized Path cache() {
         if (cache == null) {
             Path project = output.projectDirectory();
-            cache = Files.isWritable(project) ? project.resolve(LocalObjects.CACHE) : temporary.newFile();
+            cache = Files.isWritable(project) ? project.resolve(Output.OBJECT_CACHE) : temporary.newFile();
         }
         return cache;
     }

@@ -13,7 +13,6 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.slf4j.LoggerFactory;
 
 /** Runs queries on one server, over any of its schemas. */
 record MySqlQueries(Server server, MySqlDialect dialect) implements SqlEngine {
@@ -23,11 +22,12 @@ record MySqlQueries(Server server, MySqlDialect dialect) implements SqlEngine {
     private static final double SMALL_WORK = 1_000_000;
 
     /** One line of EXPLAIN. */
-    private record Access(String select, boolean repeated, double rows, boolean hashed) {
+    private record Access(String select, boolean repeated, boolean derived, double rows, boolean hashed) {
         static Access of(ResultSet row) throws SQLException {
             return new Access(
                     requireNonNullElse(row.getString("id"), ""),
                     requireNonNullElse(row.getString("select_type"), "").matches("(DEPENDENT|UNCACHEABLE|LATERAL).*"),
+                    requireNonNullElse(row.getString("table"), "").startsWith("<"),
                     Math.max(1, row.getDouble("rows")),
                     requireNonNullElse(row.getString("Extra"), "").matches(".*(hash join|BNLH).*"));
         }
@@ -38,18 +38,27 @@ record MySqlQueries(Server server, MySqlDialect dialect) implements SqlEngine {
     public boolean runsWell(Query query, Step step) {
         List<Access> plan;
         try {
-            plan = server.call("plan a query", step, session -> session.query("EXPLAIN " + query.sql(), Access::of));
+            plan = server.call(
+                    "plan a query",
+                    step,
+                    session -> session.query("EXPLAIN FORMAT=TRADITIONAL " + query.sql(), Access::of));
         } catch (DvtException failure) {
             step.throwIfCancelled();
-            LoggerFactory.getLogger(MySqlQueries.class).debug("The server has no plan for a query", failure);
+            step.survive("The server has no plan for a query", failure);
             return false;
         }
-        double largest = plan.stream().mapToDouble(Access::rows).max().orElse(1);
+        double largest = plan.stream()
+                .filter(access -> !access.derived())
+                .mapToDouble(Access::rows)
+                .max()
+                .orElse(1);
         Map<String, Double> rowsSoFar = new HashMap<>();
         double work = 0;
         for (Access access : plan) {
             double outer = rowsSoFar.getOrDefault(access.select(), access.repeated() ? largest : 1);
-            double touched = access.hashed() ? Math.max(outer, access.rows()) : outer * access.rows();
+            // The estimate for a derived table takes no account of its grouping.
+            double rows = Math.min(access.rows(), largest);
+            double touched = access.hashed() ? Math.max(outer, rows) : outer * rows;
             rowsSoFar.put(access.select(), touched);
             work += touched;
         }
