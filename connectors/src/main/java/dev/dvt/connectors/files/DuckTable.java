@@ -163,7 +163,7 @@ public final class DuckTable implements SourceTable {
 
     /** The table as it stands now, with only these columns, unless one of them has changed. */
     public Snapshot open(List<String> names, Step step) {
-        Snapshot snapshot = opener.apply(step);
+        Snapshot snapshot = open(names, Filter.EVERY_ROW, step);
         try {
             return new Snapshot(
                     names.stream()
