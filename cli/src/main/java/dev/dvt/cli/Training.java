@@ -46,7 +46,7 @@ public final class Training implements RunActivities {
             Pattern.compile("(dvt-|postgresql-|mariadb-|HikariCP-|sqlite-|duckdb_).*");
 
     /** They would bring their SDKs' classes into the cache, which every start loads. */
-    private static final Pattern CLOUD_CLASSES = Pattern.compile("dev/dvt/connectors/(s3|gcs|azure)/.*");
+    private static final Pattern CLOUD_CLASSES = Pattern.compile("dev/dvt/connectors/(s3|gcs|azure|delta|iceberg)/.*");
 
     private static final String PROFILE = """
             training:

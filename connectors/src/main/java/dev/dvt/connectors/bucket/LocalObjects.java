@@ -18,7 +18,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,10 +45,6 @@ public final class LocalObjects {
     private static final String WHOLE = "whole";
     private static final int PIECE_BYTES = 8 << 20;
     private static final int PIECES_AT_ONCE = 8;
-    private static final Duration KEPT_UNUSED = Duration.ofDays(7);
-
-    /** Another process may still be reading the version that it fetched. */
-    private static final Duration KEPT_OUTDATED = Duration.ofMinutes(15);
 
     private final Bucket bucket;
     private final Copies temporary = new Copies();
@@ -199,24 +194,13 @@ public final class LocalObjects {
                 object.version() + " " + object.size() + " " + object.modified().getEpochSecond()));
         try {
             if (!swept.getAndSet(true)) {
-                LocalFiles.children(cache()).stream()
-                        .filter(each -> !each.getFileName().toString().startsWith(Naming.RESERVED_PREFIX))
-                        .forEach(each -> sweep(each, KEPT_UNUSED));
+                ObjectCache.trim(cache(), cache().toFile().getUsableSpace() / 4);
             }
             Files.setLastModifiedTime(Files.createDirectories(folder), FileTime.from(Instant.now()));
-            sweep(versions, KEPT_OUTDATED);
+            ObjectCache.dropOutdated(versions);
             return folder;
         } catch (IOException failure) {
             throw DvtException.storage("write", folder, failure);
         }
-    }
-
-    private static void sweep(Path versions, Duration kept) {
-        long oldest = Instant.now().minus(kept).toEpochMilli();
-        List<Path> all = LocalFiles.children(versions);
-        List<Path> unused = all.stream()
-                .filter(version -> version.toFile().lastModified() < oldest)
-                .toList();
-        (!all.isEmpty() && unused.size() == all.size() ? List.of(versions) : unused).forEach(LocalFiles::deleteTree);
     }
 }
