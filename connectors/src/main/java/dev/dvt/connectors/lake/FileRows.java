@@ -1,8 +1,10 @@
 package dev.dvt.connectors.lake;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toMap;
 
 import dev.dvt.connectors.bucket.ParquetObject;
 import dev.dvt.connectors.bucket.Transfers;
@@ -95,15 +97,18 @@ public final class FileRows implements AutoCloseable {
                             outlines.get(number), files.get(number).object().url()));
             throw new OriginalNames(names).renamed(failure);
         }
-        List<Path> paths = Transfers.map(
-                IntStream.range(0, files.size()).boxed().toList(),
-                step,
-                number -> excerpt(
-                        objects.get(number),
-                        schemas.get(number),
-                        fields,
-                        byId,
-                        files.get(number).deletionVector().isEmpty() ? filter : Filter.EVERY_ROW));
+        Map<List<FileColumn>, Needs> needs = schemas.stream()
+                .distinct()
+                .collect(toMap(columns -> columns, columns -> Needs.of(columns, fields, byId, filter)));
+        Zones everything = new Zones(Filter.EVERY_ROW, List.of());
+        List<Path> paths =
+                Transfers.map(IntStream.range(0, files.size()).boxed().toList(), step, number -> {
+                    Needs needed = requireNonNull(needs.get(schemas.get(number)));
+                    return objects.get(number)
+                            .excerpt(
+                                    needed.columns(),
+                                    files.get(number).deletionVector().isEmpty() ? needed.zones() : everything);
+                });
         String rows = union(paths, schemas, files, fields, byId);
         if (files.stream().allMatch(file -> file.deletionVector().isEmpty())) {
             return rows;
@@ -114,21 +119,23 @@ public final class FileRows implements AutoCloseable {
                 + POSITION + ": 'BIGINT'}) USING (" + FILE + ", " + POSITION + ")";
     }
 
-    /** A renamed column's statistics are not used, since its name in the file may now be another's. */
-    private static Path excerpt(
-            ParquetObject object, List<FileColumn> columns, List<Field> fields, boolean byId, Filter filter) {
-        Set<String> names = new HashSet<>();
-        List<Column> unrenamed = new ArrayList<>();
-        for (Field field : fields) {
-            int position = FileColumn.position(field, columns, byId && FileColumn.haveIds(columns));
-            if (position >= 0) {
-                names.add(columns.get(position).name());
-                if (columns.get(position).name().equals(field.name())) {
-                    unrenamed.add(field.column());
+    /** What to fetch of the files of one schema. */
+    private record Needs(Set<String> columns, Zones zones) {
+        /** A renamed column's statistics are not used, since its name in the file may now be another's. */
+        static Needs of(List<FileColumn> columns, List<Field> fields, boolean byId, Filter filter) {
+            Set<String> names = new HashSet<>();
+            List<Column> unrenamed = new ArrayList<>();
+            for (Field field : fields) {
+                int position = FileColumn.position(field, columns, byId && FileColumn.haveIds(columns));
+                if (position >= 0) {
+                    names.add(columns.get(position).name());
+                    if (columns.get(position).name().equals(field.name())) {
+                        unrenamed.add(field.column());
+                    }
                 }
             }
+            return new Needs(names, new Zones(filter, unrenamed));
         }
-        return object.excerpt(names, new Zones(filter, unrenamed));
     }
 
     /** As {@link #live}, for local files that DVT has just written with these fields. */
