@@ -181,7 +181,7 @@ class DeltaTableTest extends LakeContract {
                         columns = pa.schema({'id': pa.int32(), 'version': pa.int32()})
                         write_deltalake(path('stock'), pa.table({'id': [1, 2], 'version': [5, 5]}, schema=columns), mode='append')""");
             }
-            put.get();
+            var _ = put.get();
             return false;
         });
 
@@ -197,7 +197,7 @@ class DeltaTableTest extends LakeContract {
         bench().land("stock", bench().numbered(1, 1));
         Load load = bench().newLoad("stock", bench().numbered(2, 9));
         publishAround(load, "upload", upload -> {
-            upload.get();
+            var _ = upload.get();
             return bench().target().drop(load.address(), new Step());
         });
 
