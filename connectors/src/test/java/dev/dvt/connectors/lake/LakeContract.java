@@ -35,7 +35,7 @@ public abstract class LakeContract extends ConnectorContract {
     protected static final Delta APPEND = new Delta(Delta.Strategy.APPEND, List.of(), List.of());
     protected static final Delta MERGE = new Delta(Delta.Strategy.MERGE, List.of("id"), List.of("version"));
 
-    /** Python that defines {@code read(name, condition=None)}, which gives a table as Arrow. The condition is SQL. */
+    /** Runs Python in which {@code read(name, condition=None)} gives a table as Arrow. The condition is SQL. */
     protected abstract List<String> python(String code);
 
     /** The local folder of a table. */
@@ -50,6 +50,12 @@ public abstract class LakeContract extends ConnectorContract {
     @Override
     public boolean can(Target.Ability ability) {
         return ability == Target.Ability.APPLIES_DELTAS || super.can(ability);
+    }
+
+    /** Each load is a commit, and each read plans a scan. */
+    @Override
+    public boolean hasSlowStatements() {
+        return true;
     }
 
     @Override
