@@ -52,6 +52,9 @@ public final class Training implements RunActivities {
     private static final Pattern INITIALIZED_CLASSES = Pattern.compile(
             "com/zaxxer/hikari/pool/|org/mariadb/jdbc/client/|org/postgresql/shaded/|dev/dvt/connectors/(postgres|mysql)/");
 
+    /** They would bring their SDKs' classes into the cache, which every start loads. */
+    private static final Pattern CLOUD_CLASSES = Pattern.compile("dev/dvt/connectors/(s3|gcs|azure|delta|iceberg)/.*");
+
     private static final String PROFILE = """
             training:
               target: duck
@@ -133,6 +136,7 @@ public final class Training implements RunActivities {
                     jar.stream()
                             .map(JarEntry::getName)
                             .filter(name -> name.endsWith(".class") && !name.contains("-"))
+                            .filter(CLOUD_CLASSES.asMatchPredicate().negate())
                             .forEach(Training::load);
                 }
             }

@@ -2,10 +2,14 @@ package dev.dvt.connectors;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.dvt.connectors.azure.AzureEngine;
 import dev.dvt.connectors.duckdb.DuckDbEngine;
 import dev.dvt.connectors.folder.FolderEngine;
+import dev.dvt.connectors.gcs.GcsEngine;
+import dev.dvt.connectors.iceberg.IcebergEngine;
 import dev.dvt.connectors.mysql.MySqlEngine;
 import dev.dvt.connectors.postgres.PostgresEngine;
+import dev.dvt.connectors.s3.S3Engine;
 import dev.dvt.connectors.sqlite.SqliteEngine;
 import dev.dvt.connectors.trino.TrinoEngine;
 import dev.dvt.federation.connector.Engine;
@@ -23,8 +27,12 @@ public final class Engines {
             new DuckDbEngine(),
             new FolderEngine(),
             new MySqlEngine(),
+            new IcebergEngine(),
             new SqliteEngine(),
-            new TrinoEngine());
+            new TrinoEngine(),
+            new S3Engine(),
+            new GcsEngine(),
+            new AzureEngine());
 
     private Engines() {}
 

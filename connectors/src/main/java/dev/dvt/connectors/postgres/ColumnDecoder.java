@@ -7,6 +7,7 @@ import dev.dvt.federation.types.DataType;
 import dev.dvt.federation.types.Kind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;

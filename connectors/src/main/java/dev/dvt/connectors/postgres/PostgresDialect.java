@@ -18,6 +18,7 @@ import dev.dvt.federation.sql.Value;
 import dev.dvt.federation.types.DataType;
 import dev.dvt.federation.types.Kind;
 import java.util.Optional;
+import java.util.UUID;
 
 /**
  * What PostgreSQL computes just as DuckDB does. All text has the collation "C", and the session's zone is UTC. Where a

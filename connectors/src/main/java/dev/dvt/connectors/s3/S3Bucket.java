@@ -1,8 +1,9 @@
 package dev.dvt.connectors.s3;
 
+import dev.dvt.connectors.bucket.Locator;
 import dev.dvt.federation.error.DvtException;
-import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.store.Bucket;
+import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,29 +13,24 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
-import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.S3Error;
 import software.amazon.awssdk.services.s3.model.S3Exception;
-import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** A prefix in a bucket of Amazon S3 or of a compatible server. */
 public final class S3Bucket implements Bucket {
     public static final String SCHEME = "s3://";
 
-    private static final Pattern LOCATION =
-            Pattern.compile(SCHEME + "([\\w.-]{3,255})((?:/(?!\\.\\.?(?:/|$))[^/?]+)*)/?");
     private static final int MOST_DELETES = 1000;
     private static final int MOST_CONFLICTS = 5;
 
@@ -43,34 +39,31 @@ public final class S3Bucket implements Bucket {
     }
 
     private final S3Client client;
+    private final Locator locator;
     private final String bucket;
     private final String root;
     private final Uploads uploads;
 
-    private S3Bucket(S3Client client, String bucket, String root) {
+    private S3Bucket(S3Client client, Locator locator) {
         this.client = client;
-        this.bucket = bucket;
-        this.root = root;
-        this.uploads = new Uploads(client, bucket);
+        this.locator = locator;
+        bucket = locator.bucket();
+        root = locator.root();
+        uploads = new Uploads(client, bucket);
     }
 
     /** Sends no request yet. The location is {@code s3://bucket}, with or without a prefix. */
     public static Bucket open(String location, Map<String, String> environment) {
-        Matcher parts = LOCATION.matcher(location);
-        if (!parts.matches()) {
-            boolean mayHoldSecret = location.contains("@") || location.contains("?");
-            throw new DvtException(
-                    ErrorCode.USAGE,
-                    "Cannot open the bucket, its location is malformed" + (mayHoldSecret ? "" : ": " + location),
-                    "write s3://bucket/prefix, and give credentials in the AWS_ variables");
-        }
-        return new S3Bucket(S3Clients.create(environment), parts.group(1), (parts.group(2) + "/").substring(1));
+        return open(Locator.parse(SCHEME, location), environment);
+    }
+
+    static Bucket open(Locator locator, Map<String, String> environment) {
+        return new S3Bucket(S3Clients.create(environment), locator);
     }
 
     @Override
     public String location() {
-        String url = url("");
-        return url.substring(0, url.length() - 1);
+        return locator.location();
     }
 
     @Override
@@ -82,15 +75,25 @@ public final class S3Bucket implements Bucket {
     }
 
     @Override
-    public boolean putIfAbsent(String key, byte[] content) {
-        return send("write", key, () -> {
+    public boolean putIf(String key, byte[] content, @Nullable String version) {
+        Uploads.Terms terms = Uploads.Terms.expecting(version, null);
+        return conditionally("write", key, () -> uploads.put(root + key, content, terms));
+    }
+
+    @Override
+    public boolean uploadIf(String key, Path file, @Nullable String version, @Nullable String digest) {
+        return conditionally(
+                "upload", key, () -> uploads.send(root + key, file, Uploads.Terms.expecting(version, digest)));
+    }
+
+    private boolean conditionally(String action, String key, Runnable write) {
+        return send(action, key, () -> {
             for (int conflicts = 1; ; conflicts++) {
                 try {
-                    client.putObject(
-                            put -> put.bucket(bucket).key(root + key).ifNoneMatch("*"), RequestBody.fromBytes(content));
+                    write.run();
                     return true;
                 } catch (S3Exception refusal) {
-                    if (refusal.statusCode() == 412) {
+                    if (isOutdated(refusal)) {
                         return false;
                     }
                     // 409 is a race that is not decided yet, which the SDK does not retry.
@@ -98,6 +101,49 @@ public final class S3Bucket implements Bucket {
                         throw refusal;
                     }
                 }
+            }
+        });
+    }
+
+    /** An upload is unknown if the answer to its completion was lost, and the SDK has asked again. */
+    private static boolean isOutdated(S3Exception refusal) {
+        return refusal.statusCode() == 412
+                || (refusal.statusCode() == 404 && !S3Errors.code(refusal).equals("NoSuchBucket"));
+    }
+
+    @Override
+    public Optional<Entry> find(String key) {
+        return send("read", key, () -> {
+            try {
+                HeadObjectResponse head =
+                        client.headObject(ask -> ask.bucket(bucket).key(root + key));
+                return Optional.of(new Entry(
+                        key,
+                        head.contentLength(),
+                        head.eTag(),
+                        head.lastModified(),
+                        head.metadata().get(DIGEST)));
+            } catch (NoSuchKeyException absent) {
+                return Optional.empty();
+            }
+        });
+    }
+
+    @Override
+    public Optional<byte[]> read(Entry object, long offset, int length) {
+        return send("read", object.key(), () -> {
+            try (InputStream body = client.getObject(get -> get.bucket(bucket)
+                    .key(root + object.key())
+                    .ifMatch(object.version())
+                    .range("bytes=" + offset + "-" + (offset + length - 1)))) {
+                byte[] content = new byte[length];
+                new DataInputStream(body).readFully(content);
+                return Optional.of(content);
+            } catch (S3Exception refusal) {
+                if (isOutdated(refusal) || refusal.statusCode() == 416) {
+                    return Optional.empty();
+                }
+                throw refusal;
             }
         });
     }
@@ -118,7 +164,7 @@ public final class S3Bucket implements Bucket {
     @Override
     public void upload(String key, Path file) {
         send("upload", key, () -> {
-            uploads.send(root + key, file, Files.size(file));
+            uploads.send(root + key, file, Uploads.Terms.NONE);
             return true;
         });
     }
@@ -171,12 +217,31 @@ public final class S3Bucket implements Bucket {
                         .prefix(root + prefix)
                         .delimiter(depth == Depth.CHILDREN ? "/" : null)
                         .continuationToken(page)));
-        List<String> keys = Stream.concat(
-                        response.contents().stream().map(S3Object::key),
-                        response.commonPrefixes().stream().map(CommonPrefix::prefix))
-                .map(key -> key.substring(root.length()))
+        List<Entry> entries = Stream.concat(
+                        response.contents().stream()
+                                .map(object -> new Entry(
+                                        locator.key(object.key()),
+                                        object.size(),
+                                        object.eTag(),
+                                        object.lastModified(),
+                                        null)),
+                        response.commonPrefixes().stream().map(folder -> Entry.folder(locator.key(folder.prefix()))))
                 .toList();
-        return new Page(keys, Boolean.TRUE.equals(response.isTruncated()) ? response.nextContinuationToken() : null);
+        return new Page(entries, Boolean.TRUE.equals(response.isTruncated()) ? response.nextContinuationToken() : null);
+    }
+
+    /** It looks first, since some compatible servers ignore the condition of a delete. */
+    @Override
+    public void deleteIfUnchanged(Entry object) {
+        if (find(object.key())
+                .filter(now -> now.version().equals(object.version()))
+                .isPresent()) {
+            conditionally(
+                    "delete",
+                    object.key(),
+                    () -> client.deleteObject(delete ->
+                            delete.bucket(bucket).key(root + object.key()).ifMatch(object.version())));
+        }
     }
 
     @Override
@@ -207,11 +272,7 @@ public final class S3Bucket implements Bucket {
         } catch (DvtException coded) {
             throw coded;
         } catch (IOException | RuntimeException failure) {
-            throw new S3Errors(action, url(key)).of(failure);
+            throw new S3Errors(action, locator.url(key)).of(failure);
         }
-    }
-
-    private String url(String key) {
-        return SCHEME + bucket + "/" + root + key;
     }
 }
