@@ -1,5 +1,6 @@
 package dev.dvt.federation.pipeline;
 
+import dev.dvt.federation.connector.Filter;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.error.Blame;
 import dev.dvt.federation.error.DvtException;
@@ -33,9 +34,7 @@ record Fallback(Workbench bench, Model model) {
     /** Whether the source is sent more than a plain plan would send. */
     static boolean isPushed(Plan plan, int input) {
         Plan.Read read = plan.reads().get(input);
-        return plan.subquery(input) != null
-                || !read.keys().isEmpty()
-                || Filter.hasSql(read.filter());
+        return plan.subquery(input) != null || !read.keys().isEmpty() || Filter.hasSql(read.filter());
     }
 
     /** Has the model planned plainly for the rest of the run, and gives the failure that starts it again. */

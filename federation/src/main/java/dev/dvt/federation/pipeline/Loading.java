@@ -1,7 +1,5 @@
 package dev.dvt.federation.pipeline;
 
-import java.util.ArrayList;
-import dev.dvt.federation.error.Blame;
 import static java.util.Objects.requireNonNull;
 
 import dev.dvt.federation.compute.ParquetFile;
@@ -14,11 +12,13 @@ import dev.dvt.federation.connector.Publication;
 import dev.dvt.federation.connector.Rows;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.connector.Target;
+import dev.dvt.federation.error.Blame;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.model.Model;
 import dev.dvt.federation.planner.Plan;
 import dev.dvt.federation.store.Store;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -103,7 +103,8 @@ record Loading(Inputs inputs, Model model, String publisher, Step step) {
 
     private Optional<Loaded> checkAndPublish(Plan.Direct direct, Target.Staged staged) {
         try (staged) {
-            Optional<List<Verdict>> verdicts = model.checksStagedRows() ? check(direct, staged) : Optional.of(List.of());
+            Optional<List<Verdict>> verdicts =
+                    model.checksStagedRows() ? check(direct, staged) : Optional.of(List.of());
             if (verdicts.isEmpty()) {
                 step.note("taking the standard pipeline, because the staged rows did not pass their checks");
             }

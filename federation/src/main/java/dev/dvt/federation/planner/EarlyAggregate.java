@@ -126,7 +126,10 @@ final class EarlyAggregate {
         ObjectNode partial = syntax.part("SELECT *", "").set("from_table", table.deepCopy());
         Optional<List<Column>> columns = describe(partial);
         Optional<List<Column>> names = describe(query);
-        if (alias.isEmpty() || columns.isEmpty() || names.isEmpty() || !tables().stream().allMatch(this::standsAlone)) {
+        if (alias.isEmpty()
+                || columns.isEmpty()
+                || names.isEmpty()
+                || !tables().stream().allMatch(this::standsAlone)) {
             return Optional.empty();
         }
         Set<String> shared = joins().flatMap(join -> join.path("using_columns").valueStream())
@@ -169,7 +172,8 @@ final class EarlyAggregate {
     /** A lateral table may look at the rows of the others. */
     private boolean standsAlone(JsonNode table) {
         return Syntax.is(table, "BASE_TABLE")
-                || describe(syntax.part("SELECT *", "").set("from_table", table)).isPresent();
+                || describe(syntax.part("SELECT *", "").set("from_table", table))
+                        .isPresent();
     }
 
     private Optional<List<Column>> describe(ObjectNode select) {

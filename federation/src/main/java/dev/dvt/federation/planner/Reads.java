@@ -105,7 +105,8 @@ final class Reads {
     Plan.Read of(int input) {
         List<Column> columns = tables.get(input).columns();
         // A query around an ordered one would lose the order.
-        boolean ordered = tables.get(input) instanceof SubqueryTable table && table.subquery().ordered();
+        boolean ordered = tables.get(input) instanceof SubqueryTable table
+                && table.subquery().ordered();
         if (readInUnknownWays.contains(input) || (ordered && isRead(input))) {
             return Plan.Read.whole(columns);
         }

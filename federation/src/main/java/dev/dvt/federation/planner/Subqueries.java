@@ -1,6 +1,5 @@
 package dev.dvt.federation.planner;
 
-import java.util.regex.Pattern;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -56,7 +56,8 @@ final class Subqueries {
      */
     static Optional<Split> split(Sandbox sandbox, JsonNode plan, Thresholds thresholds, List<String> kept) {
         // A column's collation shows in no type, and would not come back from the source.
-        if (!isPromising(sandbox, plan, thresholds) || COLLATE.matcher(sandbox.model().sql()).find()) {
+        if (!isPromising(sandbox, plan, thresholds)
+                || COLLATE.matcher(sandbox.model().sql()).find()) {
             return Optional.empty();
         }
         Syntax syntax = new Syntax(sandbox.session());
