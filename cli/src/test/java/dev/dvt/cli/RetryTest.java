@@ -10,9 +10,11 @@ class RetryTest extends ClusterProject {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aFailedLoadIsRepeatedFromItsResultAndAnEditedModelFromTheTop(boolean submitted) throws Exception {
+        // The direct path would store no result.
+        String stored = "{{ config(materialized='f_table', federation_direct=false) }}\n";
         String total = "select sum(amount)::int as total from {{ source('crm', 'sales') }}";
         for (String model : List.of("fine", "kept", "edited")) {
-            write("models/" + model + ".sql", FEDERATED + total);
+            write("models/" + model + ".sql", stored + total);
         }
         write("models/child.sql", FEDERATED + "select total from {{ ref('kept') }}");
         database.execute("""
@@ -29,7 +31,7 @@ class RetryTest extends ClusterProject {
 
         // Only a model that reads its source again can see the new amounts.
         database.execute("drop event trigger full_disk", "update sales set amount = amount * 10");
-        write("models/edited.sql", FEDERATED + total + " where id = 2");
+        write("models/edited.sql", stored + total + " where id = 2");
         String retried = succeeded(submitted ? dvt("retry") : embedded("retry"));
 
         assertThat(retried).contains("PASS=3 WARN=0 ERROR=0 SKIP=0").doesNotContain("public.fine");
