@@ -33,7 +33,8 @@ record MySqlDialect(String collation, boolean windows, boolean setDifference, in
     /** The server sorts and groups by the first 1,024 bytes alone. */
     private static final int MAX_SORTED_CHARACTERS = 255;
 
-    private static final Operand SIGNED = value -> INTEGER.test(value) && !isLarge(value.type());
+    private static final Operand SIGNED = Operand.of(
+            Kind.TINYINT, Kind.SMALLINT, Kind.INTEGER, Kind.BIGINT, Kind.UTINYINT, Kind.USMALLINT, Kind.UINTEGER);
     private static final Operand MOMENT = Operand.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ);
     private static final Operand CLOCKED = Operand.of(Kind.TIMESTAMP, Kind.TIMESTAMPTZ);
     private static final Operand COUNT = Operand.number(count -> count >= 0);

@@ -25,7 +25,7 @@ final class Server {
             sql_auto_is_null = 0, sql_safe_updates = 0, sql_select_limit = 18446744073709551615, sql_big_selects = 1,
             sql_notes = 1, sql_quote_show_create = 1, lock_wait_timeout = 30, innodb_lock_wait_timeout = 30,
             net_read_timeout = 86400, net_write_timeout = 86400, wait_timeout = 28800,
-            max_sort_length = GREATEST(@@max_sort_length, 1024)"""
+            max_sort_length = CAST(GREATEST(@@max_sort_length, 1024) AS UNSIGNED)"""
             // MariaDB would give a subquery's answer for 'a' again for 'A', whatever collation the subquery compares
             // by.
             + " /*M! , optimizer_switch = 'subquery_cache=off' */";

@@ -1,10 +1,12 @@
 package dev.dvt.connectors.differential;
 
+import java.util.UUID;
 import dev.dvt.federation.types.Kind;
 import java.util.List;
 import java.util.Locale;
 
 /** The families of types within which the generator may put one expression for another. */
+@SuppressWarnings("ImmutableEnumChecker") // Its lists are unmodifiable.
 enum Sort {
     WHOLE("1", "k", "small", "2", "0", "1", "3", "-1", "7", "100", "32767", "-2147483648", "9007199254740993"),
     DECIMAL("1", "price", "rate", "1.50", "0.5", "-2.5", "0.005", "0.0", "99.99", "2.0"),
