@@ -49,7 +49,7 @@ record Mapping(Column column, String selection, FilterRule rule, Catalog.Field f
         if (type.kind() == Kind.TEXT) {
             boolean indexed = field.collation() != null && !field.type().base().matches("enum|set");
             Value text = new Value(dialect.collation().isEmpty() ? name : dialect.exact(name), type);
-            return Optional.of(indexed ? text.lookedUpBy(name, field.collation()) : text)
+            return Optional.of(indexed ? text.lookedUpBy(name, String.valueOf(field.collation())) : text)
                     .filter(_ -> selection.equals(TableName.quote(column.name())));
         }
         return Optional.of(

@@ -35,7 +35,7 @@ record KeyFilter(Inputs inputs, SourceTable table, Step step) {
                     .forEach((column, keys) ->
                             find(session, read.column(column), keys).ifPresent(found::add));
         }
-        found.sort(Comparator.comparing(Found::share));
+        found.sort(Comparator.comparingDouble(Found::share));
         List<Filter> parts = new ArrayList<>(List.of(read.filter()));
         for (Found one : found) {
             Filter.Term term = one.term();

@@ -55,7 +55,7 @@ final class Estimates {
         return origin == null
                 ? Optional.empty()
                 : distinct(origin).stream()
-                        .mapToObj(count -> Math.max(1.0, count))
+                        .mapToObj(count -> Math.max(1.0, (double) count))
                         .findFirst();
     }
 

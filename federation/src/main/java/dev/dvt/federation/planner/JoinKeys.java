@@ -93,7 +93,7 @@ final class JoinKeys {
         List<Integer> order = new ArrayList<>();
         while (!waiting.isEmpty()) {
             int donor =
-                    waiting.stream().min(Comparator.comparing(this::expected)).orElseThrow();
+                    waiting.stream().min(Comparator.comparingDouble(this::expected)).orElseThrow();
             waiting.remove(Integer.valueOf(donor));
             order.add(donor);
             waiting.stream()
