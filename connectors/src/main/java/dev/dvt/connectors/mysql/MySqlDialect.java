@@ -131,10 +131,6 @@ record MySqlDialect(String collation, boolean windows, boolean setDifference, in
         return "(" + moment + " + INTERVAL " + failsIf("YEAR(" + moment + ") < 1") + " DAY)";
     }
 
-    private static boolean isSigned(Value value) {
-        return INTEGER.test(value) && !isLarge(value.type());
-    }
-
     private static boolean isLarge(DataType type) {
         return type.kind() == Kind.UBIGINT || type.kind() == Kind.HUGEINT || type.kind() == Kind.UHUGEINT;
     }
