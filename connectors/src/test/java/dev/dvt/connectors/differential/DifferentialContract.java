@@ -36,7 +36,8 @@ import org.junit.jupiter.api.io.TempDir;
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 public abstract class DifferentialContract {
-    private static final int QUERIES = Integer.getInteger("soak.queries", 100);
+    private static final int USUAL_QUERIES = 100;
+    private static final int QUERIES = Integer.getInteger("soak.queries", USUAL_QUERIES);
     private static final long SEED = Long.getLong("soak.seed", 1);
     private static final int MOST_FAULTS = Integer.getInteger("soak.mostFaults", 10);
 
@@ -215,9 +216,11 @@ public abstract class DifferentialContract {
         }
         System.out.println(getClass().getSimpleName() + ", " + judged + " queries: " + tally);
         assertThat(faults).isEmpty();
-        assertThat(tally.get(WHOLE))
-                .as("of those on one engine, the queries pushed whole")
-                .isGreaterThan(tally.get(ONE_ENGINE) / 2);
+        if (QUERIES >= USUAL_QUERIES) {
+            assertThat(tally.get(WHOLE))
+                    .as("of those on one engine, the queries pushed whole")
+                    .isGreaterThan(tally.get(ONE_ENGINE) / 2);
+        }
     }
 
     private static List<String> paths(Layout layout, Laboratory.Outcome outcome) {
