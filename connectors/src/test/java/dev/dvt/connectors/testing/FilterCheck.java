@@ -96,12 +96,11 @@ public final class FilterCheck {
 
     /** Checks each operator that takes constants with one of its terms, another for each. */
     void verifyEachOperatorOnce(List<String> constants) {
-        Stream.of(Filter.Operator.values())
-                .filter(operator -> !operator.isNullTest())
-                .forEach(operator -> {
-                    List<Filter.Term> terms = terms(operator, constants).toList();
-                    verify(terms.get(operator.ordinal() % terms.size()));
-                });
+        List<Filter.Operator> operators = List.of(Filter.Operator.values());
+        operators.stream().filter(operator -> !operator.isNullTest()).forEach(operator -> {
+            List<Filter.Term> terms = terms(operator, constants).toList();
+            verify(terms.get(operators.indexOf(operator) % terms.size()));
+        });
     }
 
     /** Checks with one filter that each column's constants, and a test for NULL, find their rows. */
