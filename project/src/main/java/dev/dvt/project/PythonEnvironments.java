@@ -28,6 +28,11 @@ final class PythonEnvironments {
     private static final Pattern OLD_DBT = Pattern.compile("\\bdbt-core==1\\.(\\d|1[01])\\.");
 
     private static final String PYTHON_FOR_OLD_DBT = ">=3.10,<3.14";
+
+    /** Has no wheel for 3.15, and building it takes a C compiler. dbt-trino needs it. */
+    private static final Pattern NO_WHEEL = Pattern.compile("\\blz4==");
+
+    private static final String PYTHON_WITH_WHEELS = "3.14";
     private static final String DBT_CORE = "dbt-core>=1.7,<2";
 
     /** dbt runs without this parser, whose build needs more of the network than a package index. */
@@ -67,6 +72,8 @@ final class PythonEnvironments {
                     run(pipInstall(uv, directory, requirements, "--dry-run", "--color=never"), folder, variables, step);
             if (plan.stream().anyMatch(OLD_DBT.asPredicate())) {
                 createOn.accept(PYTHON_FOR_OLD_DBT);
+            } else if (plan.stream().anyMatch(NO_WHEEL.asPredicate())) {
+                createOn.accept(PYTHON_WITH_WHEELS);
             }
             run(pipInstall(uv, directory, requirements, "-q", "--compile-bytecode"), folder, variables, step);
         }));

@@ -43,12 +43,24 @@ record Definition(
             return Optional.of(
                     parse(session.texts("SHOW CREATE TABLE " + table.sql()).getFirst()));
         } catch (DvtException failure) {
-            if (failure.code() == ErrorCode.TABLE_NOT_FOUND
-                    || failure.getMessage().endsWith("view, not a table")) {
+            if (failure.code() == ErrorCode.TABLE_NOT_FOUND || namesView(failure)) {
                 return Optional.empty();
             }
             throw failure;
         }
+    }
+
+    static boolean isView(TableName table, Session session) {
+        try {
+            session.texts("SHOW CREATE TABLE " + table.sql());
+            return false;
+        } catch (DvtException failure) {
+            return namesView(failure);
+        }
+    }
+
+    private static boolean namesView(DvtException failure) {
+        return failure.getMessage().endsWith("view, not a table");
     }
 
     static String record(@Nullable Publication publication) {

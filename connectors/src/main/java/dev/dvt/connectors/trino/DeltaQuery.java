@@ -46,31 +46,11 @@ record DeltaQuery(Load load, List<Landed.Declared> columns) {
                 : "IF(" + old(FOUND) + ", " + old(name) + ", " + fresh(name) + ")";
     }
 
-    /** Trino cannot hash IS NOT DISTINCT FROM, so each part also has an equality that no NULL or NaN escapes. */
     private String match(Delta delta) {
         return columns.stream()
                 .filter(column -> delta.key().contains(column.name()))
-                .map(key -> {
-                    TrinoType type = TrinoType.ofColumn(key.declaration());
-                    return hashable(old(key.name()), type) + " = " + hashable(fresh(key.name()), type) + " AND "
-                            + old(key.name()) + " IS NOT DISTINCT FROM " + fresh(key.name());
-                })
+                .map(key -> NullSafe.equal(old(key.name()), fresh(key.name()), TrinoType.ofColumn(key.declaration())))
                 .collect(joining(" AND "));
-    }
-
-    private static String hashable(String value, TrinoType type) {
-        return switch (type.name()) {
-            case "integer", "bigint", "decimal" -> "coalesce(" + value + ", 0)";
-            case "real", "double" -> "coalesce(CAST(" + value + " + 0 AS varchar), '')";
-            case "varbinary" -> "coalesce(" + value + ", X'')";
-            case "array" ->
-                hashable(
-                        "element_at(" + value + ", 1)",
-                        type.members().getFirst().type());
-            case "row" -> hashable(value + "[1]", type.members().getFirst().type());
-            case "map" -> "coalesce(cardinality(" + value + "), 0)";
-            default -> "coalesce(CAST(" + value + " AS varchar), '')";
-        };
     }
 
     private boolean isLanded(String name) {

@@ -44,8 +44,8 @@ final class Errors {
             case 4 -> ErrorCode.PERMISSION_DENIED;
             case 44, SCHEMA_NOT_FOUND, 46 -> ErrorCode.TABLE_NOT_FOUND;
             case NOT_FOUND -> reason.startsWith("Schema ") ? ErrorCode.TABLE_NOT_FOUND : ErrorCode.ENGINE_FAILED;
-            // Division by zero, a bad cast, and a number out of range.
-            case 8, 9, 19 -> ErrorCode.QUERY_FAILED;
+            // A call of fail, a division by zero, a bad cast, and a number out of range.
+            case 0, 8, 9, 19 -> ErrorCode.QUERY_FAILED;
             // An abandoned query; then a node that is lost, starting or stopping.
             case 2, 0x1_0001, 0x1_0003, 0x1_0004, 0x1_0005, 0x1_0006, 0x1_0009, 0x1_000C, 0x1_0016, 0x1_001B ->
                 ErrorCode.CONNECTION_LOST;
@@ -55,6 +55,11 @@ final class Errors {
             case 0x2_0002, 0x2_0004 -> ErrorCode.BUSY;
             default -> ErrorCode.ENGINE_FAILED;
         };
+    }
+
+    static DvtException sourceChanged(String action) {
+        return new DvtException(
+                ErrorCode.SOURCE_CHANGED, "Cannot " + action + ", its columns have changed", "run the model again");
     }
 
     static boolean isMissingSchema(DvtException failure) {

@@ -2,7 +2,6 @@ package dev.dvt.connectors.trino;
 
 import dev.dvt.connectors.sql.FilterRule;
 import dev.dvt.federation.connector.Filter;
-import java.util.Locale;
 import java.util.Optional;
 
 /** Which conditions Trino applies just as DuckDB does. */
@@ -21,7 +20,7 @@ final class FilterRules {
 
     static FilterRule of(TrinoType type) {
         if (ordersAsDuckDb(type)) {
-            return FilterRule.exact(column -> column, value -> Optional.of(literal(type, value)));
+            return FilterRule.exact(column -> column, value -> Optional.of(Literals.constant(value, type)));
         }
         return switch (type.name()) {
             // Engines below Trino order uuids in ways of their own.
@@ -30,14 +29,6 @@ final class FilterRules {
                         column -> "CAST(" + column + " AS varchar)", value -> Optional.of(Literals.text(value)));
             case "real", "double" -> FilterRules::floating;
             default -> FilterRule.NULL_TESTS;
-        };
-    }
-
-    private static String literal(TrinoType type, String value) {
-        return switch (type.name()) {
-            case "varchar" -> Literals.text(value);
-            case "timestamp" + TrinoType.ZONED -> "TIMESTAMP " + Literals.text(value + " UTC");
-            default -> type.name().toUpperCase(Locale.ROOT) + " " + Literals.text(value);
         };
     }
 

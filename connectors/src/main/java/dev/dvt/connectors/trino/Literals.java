@@ -23,14 +23,21 @@ final class Literals {
         return "'" + value.replace("'", "''") + "'";
     }
 
+    /** @param value spelled as in a filter's terms */
+    static String constant(String value, TrinoType type) {
+        return switch (type.name()) {
+            case "varchar" -> text(value);
+            case "timestamp" + TrinoType.ZONED -> "TIMESTAMP " + text(value + " UTC");
+            default -> type.name().toUpperCase(Locale.ROOT) + " " + text(value);
+        };
+    }
+
     /** @param value as Arrow gives it for a {@link Carriers staged} type */
     static String of(@Nullable Object value, TrinoType type) {
         if (value == null) {
             return "NULL";
         }
         return switch (type.name()) {
-            case "boolean" -> value.toString();
-            case "varchar" -> text(value.toString());
             case "varbinary" -> "X'" + HexFormat.of().formatHex((byte[]) value) + "'";
             case "decimal" -> "DECIMAL '" + ((BigDecimal) value).toPlainString() + "'";
             case "date" -> "DATE '" + LocalDate.ofEpochDay((Integer) value) + "'";
@@ -43,7 +50,7 @@ final class Literals {
                 type.members().stream()
                         .map(member -> of(((Map<?, ?>) value).get(member.name()), member.type()))
                         .collect(joining(", ", "CAST(ROW(", ") AS " + type.sql() + ")"));
-            default -> type.name().toUpperCase(Locale.ROOT) + " '" + value + "'";
+            default -> constant(value.toString(), type);
         };
     }
 

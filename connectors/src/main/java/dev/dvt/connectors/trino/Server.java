@@ -9,14 +9,20 @@ import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.names.Relation;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** One output's cluster. DVT's own statements keep no state, so all threads share one connection. */
 final class Server implements AutoCloseable {
+    private static final Duration STATISTICS_LIFE = Duration.ofMinutes(1);
+
+    private final Map<TableName, Statistics> statistics = new ConcurrentHashMap<>();
     private final Output output;
     private final Login login;
     private final TableName home;
@@ -80,6 +86,20 @@ final class Server implements AutoCloseable {
 
     boolean hasAnswered() {
         return answered;
+    }
+
+    /** They only guide guesses, so the models of a run share them for a while. */
+    Statistics statistics(TableName table, Session session) {
+        Instant now = Instant.now();
+        statistics
+                .values()
+                .removeIf(known -> known.readAt().plus(STATISTICS_LIFE).isBefore(now));
+        Statistics known = statistics.get(table);
+        if (known == null) {
+            known = Statistics.of(table, session);
+            statistics.put(table, known);
+        }
+        return known;
     }
 
     /** The name of each catalog's connector, such as {@code iceberg}. */

@@ -3,6 +3,7 @@ package dev.dvt.connectors.trino;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.duck.Jdbc;
 import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.types.Column;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -13,7 +14,11 @@ import java.util.List;
 
 /** Statements for one action of one step. Each commits by itself, and each failure is coded. */
 record Session(Server server, String action, Step step) {
-    record Field(String name, TrinoType type) {}
+    record Field(String name, TrinoType type) {
+        Column column() {
+            return new Column(name, type.read());
+        }
+    }
 
     /** For tidying up, which must work after the step is cancelled. */
     Session detached() {

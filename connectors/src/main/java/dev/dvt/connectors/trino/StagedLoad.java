@@ -7,6 +7,7 @@ import dev.dvt.federation.connector.Load;
 import dev.dvt.federation.connector.Publication;
 import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.error.DvtException;
+import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.types.Batches;
 import java.util.List;
 import java.util.Optional;
@@ -18,7 +19,8 @@ record StagedLoad(Session session, Stager stager, TableName table, Load load, St
     @Override
     public Publication publish() {
         Publication publication = Replacement.inTurn(session, this::attempt);
-        stager.sweep(table, load.extractedAt(), session);
+        TableName own = source.name();
+        stager.sweep(table, load.extractedAt(), own != null && own.catalog().equals(table.catalog()), session);
         return publication;
     }
 
@@ -50,6 +52,10 @@ record StagedLoad(Session session, Stager stager, TableName table, Load load, St
         } catch (DvtException failure) {
             // Whoever published meanwhile may have swept these rows away.
             if (Errors.isRejection(failure) && !lastPublication().equals(last)) {
+                return attempt();
+            }
+            if (seen.isEmpty() && failure.code() == ErrorCode.ENGINE_FAILED && Definition.isView(table, session)) {
+                session.execute("DROP VIEW " + table.sql());
                 return attempt();
             }
             throw failure;

@@ -13,6 +13,7 @@ import dev.dvt.federation.duck.DuckSession;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Naming;
+import dev.dvt.federation.sql.Query;
 import dev.dvt.federation.store.Bucket;
 import dev.dvt.federation.types.Batches;
 import dev.dvt.federation.types.Column;
@@ -24,9 +25,9 @@ import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -39,7 +40,7 @@ final class Stager {
     /**
      * Rows that Trino can read.
      *
-     * @param from a table or subquery whose columns are named by position, and have their {@link Carriers staged} types
+     * @param from a table or subquery whose columns are named by position, and cast to their declarations
      * @param name of what was created for them; null if nothing was
      */
     record Source(String from, long rows, @Nullable TableName name) {}
@@ -71,6 +72,29 @@ final class Stager {
     }
 
     Source stage(TableName target, Load load, Rows rows, Session session) {
+        return (rows instanceof TrinoRows own ? own.queryOn(server) : Optional.<String>empty())
+                .map(query -> runInPlace(query, target.sibling(newName(target, load)), load, session))
+                .orElseGet(() -> bring(target, load, rows, session));
+    }
+
+    /** Into a table of its own, since the record of a publish holds its count of rows, and a failure must come before it. */
+    private Source runInPlace(String query, TableName name, Load load, Session session) {
+        String values = IntStream.range(0, load.landings().size())
+                .mapToObj(index -> "CAST(" + Query.columnName(index) + " AS "
+                        + load.landings().get(index).declaration() + ") AS " + Batches.fieldName(index))
+                .collect(joining(", "));
+        try {
+            long count = session.create(
+                    name, "CREATE TABLE " + name.sql() + " AS SELECT " + values + " FROM (" + query + ")");
+            session.step().addRows(count);
+            return new Source(name.sql(), count, name);
+        } catch (RuntimeException failure) {
+            remove(name, session);
+            throw failure;
+        }
+    }
+
+    private Source bring(TableName target, Load load, Rows rows, Session session) {
         Optional<Bucket> bucket = bucket();
         String catalog = bucket.isPresent() ? hiveCatalog(session) : target.catalog();
         List<Session.Field> fields = IntStream.range(0, load.landings().size())
@@ -191,9 +215,7 @@ final class Stager {
 
     /** Hands over the rows as lists for VALUES, each small enough for a statement unless it is a single row. */
     private void eachBatch(Path file, List<Session.Field> fields, Session session, Consumer<String> consumer) {
-        List<Column> columns = fields.stream()
-                .map(field -> new Column(field.name(), field.type().read()))
-                .toList();
+        List<Column> columns = fields.stream().map(Session.Field::column).toList();
         String query = "FROM read_parquet(" + Duck.pathLiteral(file) + ", hive_partitioning = false)";
         List<String> pending = new ArrayList<>();
         int length = 0;
@@ -241,20 +263,28 @@ final class Stager {
         }
     }
 
-    /** Removes what was staged for the table from rows no newer than these. It never fails. */
-    void sweep(TableName target, long extractedAt, Session session) {
+    /**
+     * Removes what was staged for the table from rows no newer than these. It never fails.
+     *
+     * @param beside whether to look beside the table although there is a bucket, which takes a query
+     */
+    void sweep(TableName target, long extractedAt, boolean beside, Session session) {
         Pattern staged = Pattern.compile(prefix(target) + "(\\d{1,18})_\\p{XDigit}+");
         try {
-            Optional<Bucket> bucket = bucket();
-            String catalog = bucket.isPresent() ? hiveCatalog(session) : target.catalog();
-            bucket
-                    .map(files -> files.list(FOLDER + prefix(target), Bucket.Depth.ALL))
-                    .orElseGet(() -> session.tablesBeside(target))
-                    .stream()
-                    .flatMap(found -> Stream.of(found.split("/", -1)))
-                    .map(staged::matcher)
-                    .filter(name -> name.matches() && Long.parseLong(name.group(1)) <= extractedAt)
-                    .forEach(name -> remove(new TableName(catalog, target.schema(), name.group()), session));
+            List<TableName> found = new ArrayList<>();
+            if (beside || bucket().isEmpty()) {
+                session.tablesBeside(target).forEach(name -> found.add(target.sibling(name)));
+            }
+            for (String key : bucket().map(files -> files.list(FOLDER + prefix(target), Bucket.Depth.ALL))
+                    .orElse(List.of())) {
+                found.add(new TableName(hiveCatalog(session), target.schema(), key.split("/", -1)[1]));
+            }
+            for (TableName name : found) {
+                Matcher parts = staged.matcher(name.table());
+                if (parts.matches() && Long.parseLong(parts.group(1)) <= extractedAt) {
+                    remove(name, session);
+                }
+            }
         } catch (DvtException failure) {
             LoggerFactory.getLogger(Stager.class).info("Cannot sweep the staging of {}", target, failure);
         }

@@ -10,9 +10,11 @@ import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.names.Relation;
+import dev.dvt.federation.sql.SqlEngine;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 record TrinoConnector(Server server, Target target) implements Connector {
@@ -25,9 +27,12 @@ record TrinoConnector(Server server, Target target) implements Connector {
 
     @Override
     public SourceTable table(Address address, Step step) {
-        TableName name = server.tableName(address.relation());
-        return new TrinoTable(
-                server, address, server.session("read " + address, step).describe("SELECT * FROM " + name.sql()));
+        return new TrinoTable(server, address, step);
+    }
+
+    @Override
+    public Optional<SqlEngine> sql(Step step) {
+        return Optional.of(new TrinoQueries(server, new TrinoDialect(TrinoRules.COMPUTED)));
     }
 
     @Override

@@ -13,6 +13,7 @@ import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Address;
+import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.types.Column;
 import java.util.List;
 import java.util.Optional;
@@ -114,12 +115,14 @@ record TrinoTarget(Server server, Stager stager) implements Target {
     public boolean drop(Address address, Step step) {
         Session session = server.session("drop " + address, step);
         TableName table = server.tableName(address.relation());
-        stager.sweep(table, Long.MAX_VALUE, session);
+        stager.sweep(table, Long.MAX_VALUE, true, session);
         boolean isTable = Definition.of(table, session).isPresent();
         if (!isTable && !session.tablesBeside(table).contains(table.table())) {
             return false;
         }
-        for (TableName view : new DependentViews(session, table).all()) {
+        // No view reads DVT's own tables, and a large catalog takes long to list.
+        boolean own = table.table().startsWith(Naming.RESERVED_PREFIX);
+        for (TableName view : own ? List.<TableName>of() : new DependentViews(session, table).all()) {
             throw Refusals.stillNeeded(address, view.toString());
         }
         session.execute("DROP " + (isTable ? "TABLE" : "VIEW") + " IF EXISTS " + table.sql());

@@ -33,7 +33,7 @@ record TrinoType(String name, List<Integer> numbers, List<Member> members) {
         return TypeReader.read(text).orElseGet(() -> of(text));
     }
 
-    /** The type that Trino has for DuckDB's, with every value; empty if it has none. */
+    /** DuckDB's type for this one; empty if it has none. */
     Optional<DataType> known() {
         int size = numbers.isEmpty() ? DataType.UNDECLARED : numbers.getFirst();
         int digits = size >= MICROSECONDS ? DataType.UNDECLARED : size;
@@ -98,6 +98,10 @@ record TrinoType(String name, List<Integer> numbers, List<Member> members) {
                                 .toList());
             default -> VARCHAR;
         };
+    }
+
+    boolean isFetchedAsText() {
+        return members.isEmpty() && !fetched().equals(this);
     }
 
     String sql() {

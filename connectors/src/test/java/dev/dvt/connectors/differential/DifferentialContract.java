@@ -37,7 +37,6 @@ import org.junit.jupiter.api.io.TempDir;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 public abstract class DifferentialContract {
     private static final int USUAL_QUERIES = 100;
-    private static final int QUERIES = Integer.getInteger("soak.queries", USUAL_QUERIES);
     private static final long SEED = Long.getLong("soak.seed", 1);
     private static final int MOST_FAULTS = Integer.getInteger("soak.mostFaults", 10);
 
@@ -64,6 +63,11 @@ public abstract class DifferentialContract {
     /** The engine's own declarations, such as collations, for some columns of table {@code a} or {@code b}. */
     protected Map<String, String> declarations(String table) {
         return Map.of();
+    }
+
+    /** How many queries to generate, unless the soak asks for more. */
+    protected int queries() {
+        return USUAL_QUERIES;
     }
 
     /** Statements to run before the tables are created. */
@@ -183,7 +187,9 @@ public abstract class DifferentialContract {
         Map<String, Integer> tally = new TreeMap<>();
         List<String> faults = new ArrayList<>();
         int judged = 0;
-        for (int number = 0; judged < QUERIES && faults.size() < MOST_FAULTS; number++) {
+        for (int number = 0;
+                judged < Integer.getInteger("soak.queries", queries()) && faults.size() < MOST_FAULTS;
+                number++) {
             Random random = new Random(
                     new SplittableRandom(Objects.hash(SEED, number, getClass().getSimpleName())).nextLong());
             Layout layout =
@@ -216,7 +222,7 @@ public abstract class DifferentialContract {
         }
         System.out.println(getClass().getSimpleName() + ", " + judged + " queries: " + tally);
         assertThat(faults).isEmpty();
-        if (QUERIES >= USUAL_QUERIES) {
+        if (judged >= USUAL_QUERIES) {
             assertThat(tally.get(WHOLE))
                     .as("of those on one engine, the queries pushed whole")
                     .isGreaterThan(tally.get(ONE_ENGINE) / 2);

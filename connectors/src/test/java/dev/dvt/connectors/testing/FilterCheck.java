@@ -96,12 +96,13 @@ public final class FilterCheck {
 
     /** Checks each operator that takes constants with one of its terms, another for each. */
     void verifyEachOperatorOnce(List<String> constants) {
-        Stream.of(Filter.Operator.values())
-                .filter(operator -> !operator.isNullTest())
-                .forEach(operator -> {
-                    List<Filter.Term> terms = terms(operator, constants).toList();
-                    verify(terms.get(operator.ordinal() % terms.size()));
-                });
+        int turn = 0;
+        for (Filter.Operator operator : Filter.Operator.values()) {
+            List<Filter.Term> terms = terms(operator, constants).toList();
+            if (!operator.isNullTest()) {
+                verify(terms.get(turn++ % terms.size()));
+            }
+        }
     }
 
     /** Checks with one filter that each column's constants, and a test for NULL, find their rows. */

@@ -7,6 +7,7 @@ import dev.dvt.federation.connector.Output;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.DriverManager;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
@@ -30,9 +31,18 @@ public final class TestingTrino {
 
     /** An empty Iceberg schema, as the output {@code trino}, which stages in {@code bucket}. It stays until the JVM ends. */
     public static TestingDatabase createDatabase(Path projectDirectory) {
+        return create(projectDirectory, Map.of("staging", "bucket"));
+    }
+
+    static TestingDatabase createDatabaseWithoutBucket(Path projectDirectory) {
+        return create(projectDirectory, Map.of());
+    }
+
+    private static TestingDatabase create(Path projectDirectory, Map<String, Object> further) {
         TrinoCluster started = cluster();
         String schema = "test" + Long.toHexString(ThreadLocalRandom.current().nextLong());
-        Map<String, Object> fields = Map.of(
+        Map<String, Object> fields = new HashMap<>(further);
+        fields.putAll(Map.of(
                 "host",
                 TestingServer.HOST,
                 "port",
@@ -42,9 +52,7 @@ public final class TestingTrino {
                 "database",
                 "lake",
                 "schema",
-                schema,
-                "staging",
-                "bucket");
+                schema));
         Map<String, Object> bucket = Map.of(
                 "bucket", started.bucket().substring(S3Bucket.SCHEME.length()),
                 "prefix", "staging/" + schema,

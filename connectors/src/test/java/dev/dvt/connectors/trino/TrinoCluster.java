@@ -102,7 +102,7 @@ record TrinoCluster(int port, String bucket, Map<String, String> environment) {
         node.write(
                 "etc/catalog/lake.properties",
                 "connector.name=iceberg\niceberg.catalog.type=TESTING_FILE_METASTORE\n"
-                        + "iceberg.extended-statistics.enabled=false\niceberg.table-statistics-enabled=false\n"
+                        + "iceberg.extended-statistics.enabled=false\n"
                         + storage + "-lake");
         node.write(
                 "config.properties",

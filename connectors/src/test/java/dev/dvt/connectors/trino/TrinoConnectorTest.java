@@ -16,7 +16,6 @@ import dev.dvt.connectors.testing.Workbench;
 import dev.dvt.federation.connector.Fidelity;
 import dev.dvt.federation.connector.Filter;
 import dev.dvt.federation.connector.Load;
-import dev.dvt.federation.connector.Output;
 import dev.dvt.federation.connector.Rows;
 import dev.dvt.federation.connector.Scan;
 import dev.dvt.federation.connector.Step;
@@ -24,13 +23,16 @@ import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Relation;
+import dev.dvt.federation.sql.Call;
+import dev.dvt.federation.sql.Dialect;
+import dev.dvt.federation.sql.Value;
 import dev.dvt.federation.store.Bucket;
+import dev.dvt.federation.types.DataType;
 import dev.dvt.federation.types.Kind;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -137,18 +139,14 @@ class TrinoConnectorTest extends ConnectorContract {
             String fetched = fields.stream()
                     .map(field -> TrinoRows.fetch(field.name(), field.type()))
                     .collect(joining(", ", "SELECT ", " FROM (" + query + ") AS t (" + names + ")"));
-            return bench().extract(new TrinoRows(session, fetched, fields), session.step());
+            return bench().extract(TrinoRows.fetched(session, fetched, fields), session.step());
         }
     }
 
     @Test
     void insertsEverySampleWhereThereIsNoBucket() {
-        Map<String, Object> fields = new HashMap<>(bench().database().output().fields());
-        fields.remove("staging");
-        Output output =
-                new Output("trino", "trino", fields, bench().database().output().projectDirectory());
-        try (Workbench plain = new Workbench(new TestingDatabase(output, bench().database()::connect, () -> {})
-                .within(bench().database().ownSchema()))) {
+        try (Workbench plain = new Workbench(TestingTrino.createDatabaseWithoutBucket(
+                bench().database().output().projectDirectory()))) {
             new TypeGauntlet() {
                 @Override
                 public Workbench bench() {
@@ -208,6 +206,31 @@ class TrinoConnectorTest extends ConnectorContract {
             assertThatThrownBy(() -> late.run(session, "SELECT 0, 3 WHERE false", "", load.publication(0)))
                     .hasMessageContaining("another publish");
         }
+        assertThat(bench().read("stock")).containsExactly("0|2");
+    }
+
+    /** Of this many quotients, several differ in the last bit if they are rounded only once. */
+    @Test
+    void averagesAsDuckDbDoesToTheLastBit() {
+        String rows =
+                "SELECT range AS id, (hash(range) % 900000000 * 0.01 - 3000000)::DECIMAL(15,2) AS amount FROM range(20000)";
+        bench().land("stock", rows);
+        Value amount = new Value("amount", DataType.decimal(15, 2));
+        Dialect dialect = bench().connector().sql(new Step()).orElseThrow().dialect();
+        Call call = new Call("avg", List.of(amount), DataType.of(Kind.DOUBLE), false, " OVER (ORDER BY id)");
+        List<Double> expected =
+                bench().compute("SELECT avg(amount) OVER (ORDER BY id) FROM (" + rows + ") ORDER BY id").stream()
+                        .map(Double::valueOf)
+                        .toList();
+        String query = "SELECT " + dialect.rules().render(call, dialect).orElseThrow() + " FROM stock ORDER BY id";
+        assertThat(bench().database().rows(query).stream().map(Double::valueOf).toList())
+                .isEqualTo(expected);
+    }
+
+    @Test
+    void takesThePlaceOfAView() {
+        bench().database().execute("CREATE VIEW stock AS SELECT 1 AS n");
+        bench().land("stock", bench().numbered(1, 2));
         assertThat(bench().read("stock")).containsExactly("0|2");
     }
 

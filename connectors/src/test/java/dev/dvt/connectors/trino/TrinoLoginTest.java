@@ -15,6 +15,7 @@ import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.duck.Duck;
 import dev.dvt.federation.error.ErrorCode;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,7 +76,7 @@ class TrinoLoginTest {
         trust.init(keys);
         SSLContext tls = SSLContext.getInstance("TLS");
         tls.init(identity.getKeyManagers(), trust.getTrustManagers(), null);
-        server = HttpsServer.create(new InetSocketAddress(TestingServer.HOST, 0), 0);
+        server = HttpsServer.create(new InetSocketAddress(InetAddress.ofLiteral(TestingServer.HOST), 0), 0);
         server.setHttpsConfigurator(new HttpsConfigurator(tls) {
             @Override
             public void configure(HttpsParameters parameters) {

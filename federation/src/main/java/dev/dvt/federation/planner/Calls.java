@@ -209,7 +209,8 @@ record Calls(Dialect dialect) {
         if (!dialect.sorts(value.type())) {
             throw new Declined("sorting or grouping by a long " + value.type().sql());
         }
-        return value;
+        String sortable = dialect.sortable(value);
+        return value.constant() != null || sortable.equals(value.sql()) ? value : value.spelled(sortable);
     }
 
     private static String limited(String sql) {

@@ -39,7 +39,11 @@ final class Joins {
     }
 
     Select render(JsonNode operator) {
-        String type = operator.path("join_type").asText("INNER");
+        String written = operator.path("join_type").asText("INNER");
+        boolean scalar = written.equals("SINGLE")
+                && calls.dialect().joinsScalarSubqueries()
+                && SingleRows.matchesAtMostOne(operator);
+        String type = scalar ? "LEFT" : written;
         if (!type.matches("INNER|LEFT|RIGHT|FULL|OUTER|SEMI|ANTI|MARK")
                 || operator.path("delim_flipped").asBoolean()) {
             throw new Declined("a subquery that must give one row");
@@ -179,6 +183,10 @@ final class Joins {
             throw new Declined("ANY, ALL or IN of several columns");
         }
         calls.requireComputed(pair.left().type());
+        if (!calls.dialect().equates(pair.left().type())) {
+            throw new Declined(
+                    "IN with a subquery of type " + pair.left().type().sql());
+        }
         return new Value(
                 "(" + pair.left().sql() + " IN " + select(pair.right().sql(), right, picking) + ")", Calls.BOOLEAN);
     }

@@ -33,6 +33,16 @@ public interface Dialect {
         return true;
     }
 
+    /** Whether the engine's own equality, which is that of IN with a subquery, is DuckDB's for such values. */
+    default boolean equates(DataType type) {
+        return true;
+    }
+
+    /** Whether a correlated subquery of one aggregate is worth sending as a join, which reads the enclosing tables again. */
+    default boolean joinsScalarSubqueries() {
+        return false;
+    }
+
     /** Whether sorting and grouping look at the whole of such a value. */
     default boolean sorts(DataType type) {
         return true;
@@ -54,6 +64,11 @@ public interface Dialect {
     /** The value as a result's column, which {@link SqlEngine#read} can decode as its type. */
     default String output(Value value) {
         return value.sql();
+    }
+
+    /** The value as a key to sort by, with the ties that DuckDB finds. */
+    default String sortable(Value key) {
+        return key.sql();
     }
 
     /** One key, or several, of an ORDER BY. */
