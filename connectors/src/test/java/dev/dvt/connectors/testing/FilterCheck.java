@@ -96,11 +96,13 @@ public final class FilterCheck {
 
     /** Checks each operator that takes constants with one of its terms, another for each. */
     void verifyEachOperatorOnce(List<String> constants) {
-        List<Filter.Operator> operators = List.of(Filter.Operator.values());
-        operators.stream().filter(operator -> !operator.isNullTest()).forEach(operator -> {
+        int turn = 0;
+        for (Filter.Operator operator : Filter.Operator.values()) {
             List<Filter.Term> terms = terms(operator, constants).toList();
-            verify(terms.get(operators.indexOf(operator) % terms.size()));
-        });
+            if (!operator.isNullTest()) {
+                verify(terms.get(turn++ % terms.size()));
+            }
+        }
     }
 
     /** Checks with one filter that each column's constants, and a test for NULL, find their rows. */
