@@ -92,8 +92,9 @@ final class JoinKeys {
         waiting.forEach(input -> expected.put(input, filteredRows(input, uses)));
         List<Integer> order = new ArrayList<>();
         while (!waiting.isEmpty()) {
-            int donor =
-                    waiting.stream().min(Comparator.comparingDouble(this::expected)).orElseThrow();
+            int donor = waiting.stream()
+                    .min(Comparator.comparingDouble(this::expected))
+                    .orElseThrow();
             waiting.remove(Integer.valueOf(donor));
             order.add(donor);
             waiting.stream()
