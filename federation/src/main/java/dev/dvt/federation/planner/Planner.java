@@ -1,5 +1,9 @@
 package dev.dvt.federation.planner;
 
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import static java.util.Objects.requireNonNullElseGet;
+import java.util.regex.Pattern;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -41,10 +45,13 @@ public final class Planner implements AutoCloseable {
             "'expression_rewriter', 'filter_pullup', 'filter_pushdown', 'cte_filter_pusher',"
                     + " 'cte_inlining', 'outer_join_simplification', 'unused_columns', 'statistics_propagation'";
 
+    private static final Pattern COMBINES = Pattern.compile("(?i)\\b(union|except|intersect|full)\\b");
+
     /** The planner has a DuckDB of its own, because the choice of optimizers holds for a whole instance. */
     private final Duck duck;
 
     private final AtomicLong catalogs = new AtomicLong();
+    private final Queue<StubCatalog> idle = new ConcurrentLinkedQueue<>();
     private final Map<String, OptionalLong> distinctValues = new ConcurrentHashMap<>();
     private final Thresholds thresholds;
     private boolean configured;
@@ -164,14 +171,20 @@ public final class Planner implements AutoCloseable {
             Model model, List<SourceTable> tables, Instant clock, Step step, Function<Sandbox, T> work) {
         start();
         requireDistinctNames(model, tables);
-        ModelQuery query = new ModelQuery(model, "dvt_plan_" + catalogs.incrementAndGet());
+        StubCatalog catalog =
+                requireNonNullElseGet(idle.poll(), () -> new StubCatalog("dvt_plan_" + catalogs.incrementAndGet()));
+        ModelQuery query = catalog.bind(model);
         try (DuckSession session = duck.session(step)) {
             query.pinClock(session, clock);
-            return work.apply(new Sandbox(session, query, tables, new Estimates(distinctValues, step), step));
+            return work.apply(new Sandbox(session, catalog, model, tables, new Estimates(distinctValues, step), step));
         } catch (DvtException failure) {
             throw query.inUsersTerms(failure);
         } finally {
-            query.drop(duck);
+            if (catalog.isFull()) {
+                query.drop(duck);
+            } else {
+                idle.add(catalog);
+            }
         }
     }
 
@@ -179,7 +192,14 @@ public final class Planner implements AutoCloseable {
     private static Plan analyse(Sandbox sandbox, BiFunction<JsonNode, Map<Integer, Column>, Plan> chooser) {
         String sql = sandbox.model().sql();
         List<SourceTable> tables = sandbox.tables();
-        Optional<JsonNode> bound = sandbox.plan(sql, false);
+        Optional<JsonNode> optimized = sandbox.plan(sql, true);
+        boolean findsNoRows = optimized
+                .filter(plan -> PlanTree.operators(plan).anyMatch(operator -> PlanTree.is(operator, "EMPTY_RESULT")))
+                .isPresent();
+        // A column is declared the same whether or not the optimizer drops a part that gives no rows.
+        Optional<JsonNode> bound = optimized.isEmpty() || findsNoRows || COMBINES.matcher(sql).find()
+                ? sandbox.plan(sql, false)
+                : optimized;
         boolean typesDependOnData = tables.stream()
                 .flatMap(table -> table.columns().stream())
                 .anyMatch(column -> column.type().contains(Kind.WIDE_DECIMAL));
@@ -192,9 +212,8 @@ public final class Planner implements AutoCloseable {
         Map<Integer, Column> passedThrough =
                 bound.map(plan -> Lineage.of(tables, plan)).orElse(Map.of());
         // A condition that is always false for a stub's stand-in type may not be so for the true one.
-        return bound.flatMap(_ -> sandbox.plan(sql, true))
-                .filter(plan ->
-                        !typesDependOnData || !plan.findValuesAsText("type").contains("LOGICAL_EMPTY_RESULT"))
+        return optimized
+                .filter(_ -> !typesDependOnData || !findsNoRows)
                 .map(plan -> chooser.apply(plan, passedThrough))
                 .orElseGet(() -> new Plan(
                         tables.stream()

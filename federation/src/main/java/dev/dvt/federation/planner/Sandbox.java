@@ -19,23 +19,23 @@ import java.util.Set;
 /** The planner's DuckDB with a stub for each input of one model, where any query over those inputs can be analysed. */
 final class Sandbox {
     private final DuckSession session;
-    private final ModelQuery query;
-    private final List<Model.Input> inputs;
-    private final List<SourceTable> tables;
+    private final StubCatalog catalog;
+    private final Model model;
+    private final List<Model.Input> inputs = new ArrayList<>();
+    private final List<SourceTable> tables = new ArrayList<>();
     private final Step step;
     private final Estimates estimates;
     private final Set<String> scalars = new HashSet<>();
 
-    Sandbox(DuckSession session, ModelQuery query, List<SourceTable> tables, Estimates estimates, Step step) {
+    Sandbox(DuckSession session, StubCatalog catalog, Model model, List<SourceTable> given, Estimates estimates, Step step) {
         this.session = session;
-        this.query = query;
-        this.inputs = new ArrayList<>(query.model().inputs());
-        this.tables = new ArrayList<>(tables);
+        this.catalog = catalog;
+        this.model = model;
         this.step = step;
         this.estimates = estimates;
-        session.execute(
-                "plan the model",
-                query.createSql(input -> Stub.query(input, tables.get(input).columns())));
+        for (int input = 0; input < given.size(); input++) {
+            add(model.inputs().get(input), given.get(input));
+        }
     }
 
     DuckSession session() {
@@ -51,7 +51,7 @@ final class Sandbox {
     }
 
     Model model() {
-        return query.model();
+        return model;
     }
 
     List<Model.Input> inputs() {
@@ -64,7 +64,7 @@ final class Sandbox {
 
     /** Adds an input, after the others. */
     void add(Model.Input input, SourceTable table) {
-        session.execute("plan the model", query.viewSql(input, Stub.query(tables.size(), table.columns())));
+        catalog.define(session, model, input, Stub.query(tables.size(), table.columns()));
         inputs.add(input);
         tables.add(table);
     }
@@ -84,7 +84,7 @@ final class Sandbox {
     }
 
     private String select(String sql) {
-        return new ModelQuery(model().reading(sql, inputs), query.catalog()).select();
+        return catalog.bind(model.reading(sql, inputs)).select();
     }
 
     /** Whether the name is a function of one row that gives the same for the same operands. */
