@@ -25,7 +25,7 @@ final class BucketConnector implements Connector {
         this.shelf = shelf;
         this.check = check;
         records = new Records(shelf);
-        target = new BucketTarget(shelf, records, this::table);
+        target = new BucketTarget(shelf, records, this::landedFile);
     }
 
     @Override
@@ -35,6 +35,20 @@ final class BucketConnector implements Connector {
 
     @Override
     public SourceTable table(Address address, Step step) {
+        return table(
+                address,
+                address.filing() == null
+                        ? ""
+                        : Keys.folder(Place.of(address, shelf).stem()),
+                step);
+    }
+
+    private SourceTable landedFile(Address file, Step step) {
+        return table(file, Keys.folder(file.relation().name()), step);
+    }
+
+    /** @param path a model's, whose folders add no columns */
+    private SourceTable table(Address address, String path, Step step) {
         return Unchanged.repeat(step, () -> {
             FileSearch.Found first = new FileSearch(shelf, records, address, step).find();
             if (first instanceof FileSearch.Table table) {
@@ -43,21 +57,24 @@ final class BucketConnector implements Connector {
             return new DuckTable(
                     shelf.duck(),
                     address,
-                    snapshot(address, first, DuckTable.Wanted.NOTHING, step).columns(),
+                    snapshot(address, path, first, DuckTable.Wanted.NOTHING, step)
+                            .columns(),
                     (wanted, reading) -> Unchanged.repeat(
                             reading,
                             () -> snapshot(
                                     address,
+                                    path,
                                     new FileSearch(shelf, records, address, reading).find(),
                                     wanted,
                                     reading)));
         });
     }
 
-    private DuckTable.Snapshot snapshot(Address address, FileSearch.Found found, DuckTable.Wanted wanted, Step step) {
+    private DuckTable.Snapshot snapshot(
+            Address address, String path, FileSearch.Found found, DuckTable.Wanted wanted, Step step) {
         FileReading reading = new FileReading(shelf, records, wanted, step);
         return switch (found) {
-            case FileSearch.PlainFiles plain -> reading.plain(plain.files(), plain.format());
+            case FileSearch.PlainFiles plain -> reading.plain(plain.files(), plain.format(), path);
             case FileSearch.Parts parts -> reading.parts(parts.folder(), parts.manifest());
             case FileSearch.Table table ->
                 throw new DvtException(

@@ -166,7 +166,7 @@ final class BucketTarget implements Target {
                 Edition own = survey.newest().orElseThrow();
                 Set<String> used =
                         own instanceof Edition.Parts ? survey.folder().unlessObsolete() : commit.keys();
-                tidy(place, () -> remove(survey, own::equals, used, sidecars, step), step);
+                tidy(place, () -> remove(survey, false, own::equals, used, sidecars, step), step);
                 return own.publication();
             }
             if (load.basis() != null) {
@@ -175,7 +175,7 @@ final class BucketTarget implements Target {
             sidecars.clear();
             sidecars.addAll(outdatedSidecars(survey));
             if (commit.attempt(survey)) {
-                tidy(place, () -> remove(survey, commit::replaces, commit.keys(), sidecars, step), step);
+                tidy(place, () -> remove(survey, false, commit::replaces, commit.keys(), sidecars, step), step);
                 survey.foreign().stream()
                         .filter(key -> !key.equalsIgnoreCase(place.stem() + "." + place.format()) || place.inParts())
                         .forEach(key -> step.note(shelf.local().url(key)
@@ -200,7 +200,7 @@ final class BucketTarget implements Target {
         }
     }
 
-    /** Those that no file needs once the surveyed editions are gone. */
+    /** Those of the model's own that no file needs once the surveyed editions are gone. */
     private List<Entry> outdatedSidecars(Survey survey) {
         Set<Provenance> standing = survey.editions().stream()
                 .flatMap(edition ->
@@ -208,17 +208,27 @@ final class BucketTarget implements Target {
                 .collect(toSet());
         Instant abandoned = Instant.now().minus(LONGEST_UPLOAD);
         return records.sidecars(survey.place()).stream()
-                .filter(sidecar -> sidecar.modified().isBefore(abandoned)
-                        || shelf.bucket()
-                                .get(sidecar.key())
-                                .flatMap(text -> Provenance.parse(new String(text, UTF_8)))
-                                .filter(standing::contains)
-                                .isPresent())
+                .filter(sidecar -> shelf.bucket()
+                        .get(sidecar.key())
+                        .flatMap(text -> Provenance.parse(new String(text, UTF_8)))
+                        .filter(found -> found.relation().equals(survey.place().name()))
+                        .filter(found ->
+                                standing.contains(found) || sidecar.modified().isBefore(abandoned))
+                        .isPresent())
                 .toList();
     }
 
     /** Removes what the survey found of DVT's own. The newest goes last, so that a kill never brings an older one back. */
-    private void remove(Survey survey, Predicate<Edition> stays, Set<String> used, List<Entry> sidecars, Step step) {
+    private void remove(
+            Survey survey,
+            boolean retracts,
+            Predicate<Edition> stays,
+            Set<String> used,
+            List<Entry> sidecars,
+            Step step) {
+        TableFolder tableFolder =
+                shelf.tableFolder(survey.place().address(), survey.place().folder());
+        survey.halfDropped().forEach(format -> format.finishDrop(tableFolder, step));
         PartFolder folder = survey.folder();
         Entry manifest = folder.manifestFile();
         boolean partsStay = used.stream().anyMatch(key -> key.startsWith(folder.prefix()));
@@ -227,7 +237,8 @@ final class BucketTarget implements Target {
             switch (edition) {
                 case Edition.OneFile file -> shelf.bucket().deleteIfUnchanged(file.file());
                 case Edition.Parts _ -> dropManifest.run();
-                case Edition.Table table -> table.target().drop(survey.place().address(), step);
+                case Edition.Table table when retracts -> table.target().drop(tableFolder.address(), step);
+                case Edition.Table table -> table.format().retire(tableFolder, table.publication(), step);
             }
         }
         if (!partsStay && folder.table().isEmpty()) {
@@ -339,9 +350,15 @@ final class BucketTarget implements Target {
     @Override
     public boolean drop(Address address, Step step) {
         Survey survey = survey(Place.of(address, shelf), step);
-        remove(survey, _ -> false, Set.of(), survey.editions().isEmpty() ? List.of() : outdatedSidecars(survey), step);
+        remove(
+                survey,
+                true,
+                _ -> false,
+                Set.of(),
+                survey.editions().isEmpty() ? List.of() : outdatedSidecars(survey),
+                step);
         survey.foreign().forEach(key -> step.note(shelf.local().url(key) + " stays, because DVT did not write it"));
-        return !survey.editions().isEmpty();
+        return !survey.editions().isEmpty() || !survey.halfDropped().isEmpty();
     }
 
     private Survey survey(Place place, Step step) {

@@ -31,7 +31,10 @@ import java.util.stream.IntStream;
 
 /** Brings what a read needs of a table's files to DuckDB, and no more. */
 record FileReading(Shelf shelf, Records records, DuckTable.Wanted wanted, Step step) {
-    DuckTable.Snapshot plain(List<Entry> files, FileFormat format) {
+    /** @param path what all keys start with. Only the folders below it are partitions */
+    DuckTable.Snapshot plain(List<Entry> files, FileFormat format, String path) {
+        List<String> below =
+                files.stream().map(file -> file.key().substring(path.length())).toList();
         return Unchanged.reading(shelf, files, () -> {
             List<Optional<Provenance>> landed = records.inSidecars(files, format, step);
             List<Path> paths = format.embedsProvenance()
@@ -42,8 +45,7 @@ record FileReading(Shelf shelf, Records records, DuckTable.Wanted wanted, Step s
             Zones zones = new Zones(wanted.filter(), wanted.table());
             List<Optional<Path>> read =
                     Transfers.map(IntStream.range(0, files.size()).boxed().toList(), step, index -> {
-                        Map<String, Optional<String>> place =
-                                Partitions.byKey(files.get(index).key());
+                        Map<String, Optional<String>> place = Partitions.byKey(below.get(index));
                         opened.get(index)
                                 .reader()
                                 .columns()
@@ -57,13 +59,16 @@ record FileReading(Shelf shelf, Records records, DuckTable.Wanted wanted, Step s
                                         ? parquet(files.get(index)).excerpt(wanted.columns(), zones)
                                         : opened.get(index).path());
                     });
-            return FileUnion.of(
-                    opened, Partitions.of(files.stream().map(Entry::key).toList()), read);
+            return FileUnion.of(opened, Partitions.of(below), read);
         });
     }
 
     /** The manifest has the columns and each file's partition, so no file is opened that is not read. */
     DuckTable.Snapshot parts(PartFolder folder, Manifest manifest) {
+        if (!wanted.columns().isEmpty() && !folder.lost().isEmpty()) {
+            step.note("Reading without " + folder.lost().size() + " deleted files, such as "
+                    + shelf.local().url(folder.lost().getFirst()));
+        }
         List<Column> columns = manifest.provenance().columns();
         Zones zones = new Zones(wanted.filter(), columns);
         List<Manifest.Part> parts = manifest.parts().stream()
@@ -78,10 +83,6 @@ record FileReading(Shelf shelf, Records records, DuckTable.Wanted wanted, Step s
                             .toList(),
                     "range(0)",
                     () -> {});
-        }
-        if (!folder.lost().isEmpty()) {
-            step.note("Reading without " + folder.lost().size() + " deleted files, such as "
-                    + shelf.local().url(folder.lost().getFirst()));
         }
         parts.forEach(part -> requireIntact(folder.file(part), part));
         List<Entry> files = parts.stream().map(folder::file).toList();

@@ -9,7 +9,6 @@ import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Naming;
-import dev.dvt.federation.names.Relation;
 import dev.dvt.federation.store.Bucket;
 import dev.dvt.federation.store.Bucket.Depth;
 import dev.dvt.federation.store.Bucket.Entry;
@@ -25,6 +24,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
@@ -49,7 +49,6 @@ final class FileSearch {
     private static final Pattern BYSTANDER = Pattern.compile(
             "(?i)\\..*|_[^.]*|readme|license|thumbs\\.db|desktop\\.ini|.*_\\$folder\\$|.*\\.(crc|md|txt|log|pdf|html|ya?ml)");
 
-    private static final String DELTA_LOG = "_delta_log/";
     private static final int NAMES_SHOWN = 10;
 
     private final Shelf shelf;
@@ -82,24 +81,45 @@ final class FileSearch {
                                 && (entry.key().equals(key)
                                         || shelf.stem(entry.key()).equals(key))))
                 .toList();
+        if (address.filing() != null && address.filing().namesFile()) {
+            return namedFile(matches).orElseThrow(() -> missing(key));
+        }
         if (matches.isEmpty()) {
             return globbed(key).orElseThrow(() -> missing(key));
         }
         Entry match = matches.size() == 1 ? matches.getFirst() : choose(key, matches);
-        return (match.isFolder() ? inFolder(match.key()) : plain(List.of(match))).orElseThrow(() -> missing(key));
+        return open(match).orElseThrow(() -> missing(key));
+    }
+
+    /** What else has the stem of a model's one file is another model's, unless it is an edition of this one. */
+    private Optional<Found> namedFile(List<Entry> matches) {
+        Place place = Place.of(address, shelf);
+        String file = place.stem() + "." + place.format();
+        String key = matches.stream().allMatch(entry -> entry.key().equals(file))
+                ? file
+                : Survey.of(shelf, records, place, step)
+                        .newest()
+                        .map(Edition::key)
+                        .orElse(file);
+        return matches.stream()
+                .filter(entry -> entry.key().equals(key))
+                .findFirst()
+                .flatMap(this::open);
+    }
+
+    private Optional<Found> open(Entry match) {
+        return match.isFolder() ? inFolder(match.key()) : plain(List.of(match));
     }
 
     /** Of DVT's own editions only the newest counts, and a model that says how it lands means its own. */
     private Entry choose(String stem, List<Entry> matches) {
-        Address named = address.filing() == null
-                ? new Address(address.connection(), new Relation(null, null, Keys.name(stem)))
-                : address;
-        Survey survey = Survey.of(shelf, records, new Place(named, stem, "", false), step);
+        Place place = address.filing() == null ? Place.ofStem(address.connection(), stem) : Place.of(address, shelf);
+        Survey survey = Survey.of(shelf, records, place, step);
         Optional<String> newest = survey.newest().map(Edition::key);
-        Set<String> written =
-                Set.copyOf(survey.folder().writtenFor(named.relation().name()));
-        boolean folderIsOwn = survey.folder().files().keySet().stream()
-                .allMatch(file -> written.contains(file) || !isData(file, stem + "/"));
+        Set<String> written = Set.copyOf(survey.folder().writtenFor(place.name()));
+        boolean folderIsOwn = !survey.halfDropped().isEmpty()
+                || survey.folder().files().keySet().stream()
+                        .allMatch(file -> written.contains(file) || !isData(file, stem + "/"));
         List<Entry> left = matches.stream()
                 .filter(entry -> newest.equals(Optional.of(entry.key()))
                         || (survey.editions().stream()
@@ -137,7 +157,13 @@ final class FileSearch {
                         || files.stream().map(Entry::key).allMatch(published::contains))) {
             return Optional.of(new Parts(folder, folder.table().orElseThrow()));
         }
-        refuseTables(folder.files().values(), files);
+        return gathered(prefix, folder.files().values(), key -> key.startsWith(prefix) && isData(key, prefix));
+    }
+
+    /** @param wanted whether a key belongs to the folder or glob, which starts at the prefix */
+    private Optional<Found> gathered(String prefix, Collection<Entry> listed, Predicate<String> wanted) {
+        List<Entry> files = new PublishedFiles(shelf, records, address.connection(), step).among(listed, wanted);
+        new EnclosingTables(shelf).refuse(name + " on " + address.connection(), prefix, listed, files);
         return plain(files);
     }
 
@@ -147,11 +173,7 @@ final class FileSearch {
                 && Survey.of(
                                 shelf,
                                 records,
-                                new Place(
-                                        new Address(address.connection(), new Relation(null, null, Keys.name(prefix))),
-                                        prefix.substring(0, prefix.length() - 1),
-                                        "",
-                                        false),
+                                Place.ofStem(address.connection(), prefix.substring(0, prefix.length() - 1)),
                                 step)
                         .newest()
                         .filter(Edition.Parts.class::isInstance)
@@ -169,25 +191,6 @@ final class FileSearch {
         return name.startsWith(".") || (name.startsWith("_") && !name.contains("="));
     }
 
-    /** Such a table's files hold rows that it has deleted. */
-    private void refuseTables(Collection<Entry> listed, List<Entry> files) {
-        listed.stream()
-                .map(Entry::key)
-                .filter(key -> ("/" + key).contains("/" + DELTA_LOG))
-                .map(key -> key.substring(0, ("/" + key).indexOf("/" + DELTA_LOG)))
-                .distinct()
-                .filter(table -> files.stream().anyMatch(file -> file.key().startsWith(table)))
-                .findFirst()
-                .ifPresent(table -> {
-                    throw new DvtException(
-                            ErrorCode.NOT_SUPPORTED,
-                            "Cannot read " + name + " on " + address.connection()
-                                    + " as plain files, they belong to the Delta table: "
-                                    + shelf.local().url(table),
-                            "name the table's own folder, with no wildcard");
-                });
-    }
-
     private Optional<Found> globbed(String pattern) {
         Matcher wildcard = GLOB.matcher(pattern);
         if (!wildcard.find()) {
@@ -202,13 +205,13 @@ final class FileSearch {
                             "glob:" + rest.replaceAll("[{}\\\\]", "\\\\$0").replace("**/", "{,**/}"));
             List<Entry> listed =
                     shelf.entries(start, rest.contains("**") || rest.contains("/") ? Depth.ALL : Depth.CHILDREN);
-            List<Entry> files = listed.stream()
-                    .filter(file -> isData(file.key(), start))
-                    .filter(file -> Stream.of(file.key(), withLowerCaseExtension(file.key()))
-                            .anyMatch(key -> matcher.matches(Path.of(key.substring(start.length())))))
-                    .toList();
-            refuseTables(listed, files);
-            return plain(files);
+            return gathered(
+                    start,
+                    listed,
+                    file -> file.startsWith(start)
+                            && isData(file, start)
+                            && Stream.of(file, withLowerCaseExtension(file))
+                                    .anyMatch(key -> matcher.matches(Path.of(key.substring(start.length())))));
         } catch (InvalidPathException | PatternSyntaxException malformed) {
             throw notFound("its name is neither a path nor a glob", "correct the table's identifier");
         }

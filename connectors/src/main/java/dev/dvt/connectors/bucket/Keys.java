@@ -33,6 +33,11 @@ final class Keys {
         return key.substring(0, key.lastIndexOf('/') + 1);
     }
 
+    /** The folder above a folder. */
+    static String parent(String folder) {
+        return folder.isEmpty() ? "" : folder(folder.substring(0, folder.length() - 1));
+    }
+
     /** The last part of a file's or a folder's key. */
     static String name(String key) {
         String bare = key.endsWith("/") ? key.substring(0, key.length() - 1) : key;

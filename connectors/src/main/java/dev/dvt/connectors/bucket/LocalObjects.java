@@ -23,7 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -46,9 +46,13 @@ public final class LocalObjects {
     private static final int PIECE_BYTES = 8 << 20;
     private static final int PIECES_AT_ONCE = 8;
 
+    /** The cache is trimmed before its first use, and then whenever this much has been fetched. */
+    private static final long TRIM_BYTES = 256L << 20;
+
     private final Bucket bucket;
     private final Copies temporary = new Copies();
-    private final AtomicBoolean swept = new AtomicBoolean();
+    private final Instant opened = Instant.now();
+    private final AtomicLong untrimmedBytes = new AtomicLong(TRIM_BYTES);
     private final Semaphore inMemory = new Semaphore(PIECES_AT_ONCE);
     private @Nullable Path cache;
 
@@ -149,6 +153,7 @@ public final class LocalObjects {
         try (RandomAccessFile file = new RandomAccessFile(piece.file().toFile(), "rw")) {
             file.seek(piece.offset());
             file.write(read(piece.object(), piece.offset(), piece.length()));
+            untrimmedBytes.addAndGet(piece.length());
         } catch (IOException failure) {
             throw DvtException.storage("write", piece.file(), failure);
         } finally {
@@ -193,8 +198,8 @@ public final class LocalObjects {
         Path folder = versions.resolve(Naming.hash(
                 object.version() + " " + object.size() + " " + object.modified().getEpochSecond()));
         try {
-            if (!swept.getAndSet(true)) {
-                ObjectCache.trim(cache(), cache().toFile().getUsableSpace() / 4);
+            if (untrimmedBytes.getAndUpdate(bytes -> bytes < TRIM_BYTES ? bytes : 0) >= TRIM_BYTES) {
+                ObjectCache.trim(cache(), cache().toFile().getUsableSpace() / 4, opened);
             }
             Files.setLastModifiedTime(Files.createDirectories(folder), FileTime.from(Instant.now()));
             ObjectCache.dropOutdated(versions);

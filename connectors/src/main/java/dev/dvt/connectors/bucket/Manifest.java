@@ -32,6 +32,7 @@ record Manifest(
     /** Within the folder. */
     static final String KEY = LocalObjects.HIDDEN + "/manifest";
 
+    private static final Pattern PART_NAME = Pattern.compile("dvt-\\p{XDigit}+-[\\p{XDigit}-]{36}\\.[a-z.]+");
     private static final ObjectMapper JSON = new ObjectMapper();
 
     static Manifest parse(byte[] content, String url) {
@@ -65,6 +66,11 @@ record Manifest(
     static Predicate<String> isFileOf(String model) {
         return Pattern.compile("(.*/)?" + prefix(model) + "[\\p{XDigit}-]{36}\\.[a-z.]+")
                 .asMatchPredicate();
+    }
+
+    /** Whether the key has the name of any model's part. */
+    static boolean isPart(String key) {
+        return PART_NAME.matcher(Keys.name(key)).matches();
     }
 
     private static String prefix(String model) {

@@ -6,6 +6,7 @@ import dev.dvt.federation.names.Naming;
 import dev.dvt.federation.store.LocalFiles;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 
@@ -30,8 +31,12 @@ final class ObjectCache {
 
     private ObjectCache() {}
 
-    /** Removes the copies that are long unused, and the least recently used of those beyond the budget. */
-    static void trim(Path cache, long budgetBytes) {
+    /**
+     * Removes the copies that are long unused, and the least recently used of those beyond the budget.
+     *
+     * @param runStart the run may still need whatever it has used since
+     */
+    static void trim(Path cache, long budgetBytes, Instant runStart) {
         List<Version> newestFirst = LocalFiles.children(cache).stream()
                 .filter(object -> !object.getFileName().toString().startsWith(Naming.RESERVED_PREFIX))
                 .flatMap(object -> Version.of(object).stream())
@@ -42,7 +47,8 @@ final class ObjectCache {
             bytes += LocalFiles.children(version.folder()).stream()
                     .mapToLong(file -> file.toFile().length())
                     .sum();
-            if (version.isIdleFor(bytes > budgetBytes ? IN_USE : KEPT_UNUSED)) {
+            if (version.usedAt() < runStart.toEpochMilli()
+                    && version.isIdleFor(bytes > budgetBytes ? IN_USE : KEPT_UNUSED)) {
                 Path object = requireNonNull(version.folder().getParent());
                 LocalFiles.deleteTree(LocalFiles.children(object).size() == 1 ? object : version.folder());
             }

@@ -7,6 +7,7 @@ import dev.dvt.federation.error.DvtException;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Address;
 import dev.dvt.federation.names.Naming;
+import dev.dvt.federation.names.Relation;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -66,6 +67,11 @@ record Place(Address address, String stem, String format, boolean inParts) {
         return new Place(address, shelf.stem(path), format, false);
     }
 
+    /** Of the model that a folder or file of this stem is named after, in whatever format. */
+    static Place ofStem(String connection, String stem) {
+        return new Place(new Address(connection, new Relation(null, null, Keys.name(stem))), stem, "", false);
+    }
+
     static DvtException invalid(Address address, String reason, String hint) {
         return new DvtException(ErrorCode.INVALID_MODEL_SETTING, "Cannot land " + address + ", " + reason, hint);
     }
@@ -76,6 +82,11 @@ record Place(Address address, String stem, String format, boolean inParts) {
 
     String folder() {
         return stem + "/";
+    }
+
+    /** A folder bears its model's name, so that beside a file of another name is not this model's. */
+    boolean ownsFolder() {
+        return Keys.name(stem).equals(name());
     }
 
     String file(FileFormat of) {

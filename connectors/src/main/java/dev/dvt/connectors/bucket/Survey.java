@@ -1,6 +1,7 @@
 package dev.dvt.connectors.bucket;
 
 import dev.dvt.connectors.files.FileFormat;
+import dev.dvt.federation.connector.Publication;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.store.Bucket.Depth;
@@ -17,12 +18,19 @@ import java.util.Optional;
  *
  * @param editions the oldest first
  * @param files the model's namesakes of any format, DVT's own or not, by key
+ * @param halfDropped the formats of the tables whose drop has begun and not ended
  */
-record Survey(Place place, List<Edition> editions, Map<String, Entry> files, PartFolder folder) {
+record Survey(
+        Place place,
+        List<Edition> editions,
+        Map<String, Entry> files,
+        PartFolder folder,
+        List<TableFormat> halfDropped) {
     static Survey of(Shelf shelf, Records records, Place place, Step step) {
         return Unchanged.repeat(step, () -> {
             List<Edition> editions = new ArrayList<>();
             Map<String, Entry> files = new LinkedHashMap<>();
+            List<TableFormat> halfDropped = new ArrayList<>();
             PartFolder folder = PartFolder.absent(place.folder());
             for (Entry entry : shelf.entries(place.stem(), Depth.CHILDREN)) {
                 Optional<FileFormat> format = shelf.formatOf(entry.key())
@@ -32,21 +40,25 @@ record Survey(Place place, List<Edition> editions, Map<String, Entry> files, Par
                     records.find(entry, format.get(), step)
                             .filter(found -> found.relation().equals(place.name()))
                             .ifPresent(found -> editions.add(new Edition.OneFile(entry, found)));
-                } else if (entry.key().equals(place.folder())) {
+                } else if (entry.key().equals(place.folder()) && place.ownsFolder()) {
                     folder = PartFolder.read(shelf, entry.key());
                     folder.table()
                             .filter(found -> found.provenance().relation().equals(place.name()))
                             .ifPresent(found -> editions.add(new Edition.Parts(entry.key(), found)));
                     for (TableFormat table : shelf.tableFormatsAt(entry.key())) {
-                        Target target = table.target(shelf.tableFolder(place.address(), entry.key()));
-                        target.lastPublication(place.address(), step)
-                                .ifPresent(found -> editions.add(new Edition.Table(entry.key(), table, target, found)));
+                        TableFolder at = shelf.tableFolder(place.address(), entry.key());
+                        Target target = table.target(at);
+                        Optional<Publication> last = target.lastPublication(place.address(), step);
+                        last.ifPresent(found -> editions.add(new Edition.Table(entry.key(), table, target, found)));
+                        if (last.isEmpty() && table.isHalfDropped(at)) {
+                            halfDropped.add(table);
+                        }
                     }
                 }
             }
             editions.sort(
                     Comparator.comparingLong(edition -> edition.publication().extractedAt()));
-            return new Survey(place, editions, files, folder);
+            return new Survey(place, editions, files, folder, halfDropped);
         });
     }
 

@@ -1,5 +1,6 @@
 package dev.dvt.connectors.bucket;
 
+import dev.dvt.federation.connector.Publication;
 import dev.dvt.federation.connector.SourceTable;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.connector.Target;
@@ -20,9 +21,19 @@ public interface TableFormat {
 
     /**
      * The target of this one table. It answers for the table in the folder alone: it is given a load without a basis
-     * where the model stands in another format, whose files are removed after the publish. {@link Target#drop} is also
-     * called once the model has been rebuilt in another format, perhaps into the same folder, and deletes only what DVT
-     * wrote in this one.
+     * where the model stands in another format, whose files are removed after the publish.
      */
     Target target(TableFolder folder);
+
+    /**
+     * Drops the table of a model that has been rebuilt in another format, perhaps into the same folder. It stays if a
+     * run has published to it since, or if it holds another writer's rows.
+     */
+    void retire(TableFolder folder, Publication outdated, Step step);
+
+    /** Whether a drop has begun and not ended. Such a table reads as none. */
+    boolean isHalfDropped(TableFolder folder);
+
+    /** Does nothing unless the table is half dropped. */
+    void finishDrop(TableFolder folder, Step step);
 }

@@ -1,5 +1,7 @@
 package dev.dvt.connectors.delta;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.dvt.connectors.bucket.TableFolder;
 import dev.dvt.connectors.files.Scratch;
 import dev.dvt.connectors.lake.Lake;
@@ -7,7 +9,9 @@ import dev.dvt.connectors.lake.LakeSource;
 import dev.dvt.connectors.lake.LakeTarget;
 import dev.dvt.connectors.lake.Layout;
 import dev.dvt.connectors.lake.NewFile;
+import dev.dvt.federation.connector.Filter;
 import dev.dvt.federation.connector.Load;
+import dev.dvt.federation.connector.Publication;
 import dev.dvt.federation.connector.SourceTable;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.connector.Target;
@@ -20,14 +24,22 @@ import dev.dvt.federation.types.Kind;
 import io.delta.kernel.TableManager;
 import io.delta.kernel.exceptions.TableNotFoundException;
 import io.delta.kernel.internal.SnapshotImpl;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Gatherers;
 
 /** The Delta table of one folder. */
 record DeltaLake(TableFolder folder) implements Lake<DeltaVersion> {
     /** A log cannot be deleted at once, and what is left of one reads as an older table. While this stands, there is none. */
     private static final String DROPPING = DeltaFormat.LOG + "/_dropped_by_dvt";
+
+    private static final int DROP_ATTEMPTS = 20;
+    private static final int DELETES_AT_ONCE = 8;
 
     SourceTable source(Step step) {
         return LakeSource.of(
@@ -70,7 +82,7 @@ record DeltaLake(TableFolder folder) implements Lake<DeltaVersion> {
         });
     }
 
-    private boolean isDropping() {
+    boolean isDropping() {
         return folder.bucket().find(folder.prefix() + DROPPING).isPresent();
     }
 
@@ -81,7 +93,7 @@ record DeltaLake(TableFolder folder) implements Lake<DeltaVersion> {
 
     @Override
     public Optional<Commit> begin(Load load, Optional<DeltaVersion> current, Step step) {
-        if (current.isEmpty() && isDropping()) {
+        if (current.isEmpty()) {
             finishDrop(step);
         }
         return Optional.of(commit(load, current, step));
@@ -97,33 +109,93 @@ record DeltaLake(TableFolder folder) implements Lake<DeltaVersion> {
 
     @Override
     public boolean drop(Address address, Step step) {
-        Optional<DeltaVersion> current = current(address, step);
-        boolean own = current.flatMap(DeltaVersion::publication).isPresent();
-        if (own) {
-            folder.bucket().put(folder.prefix() + DROPPING, new byte[0]);
-        } else if (current.isPresent()) {
-            step.note("The Delta table at " + folder.location() + " stays, because DVT did not write it");
-        }
-        if (isDropping()) {
-            finishDrop(step);
-        }
-        return own;
+        return dropIf(
+                version -> {
+                    if (version.publication().isEmpty()) {
+                        noteStays("DVT did not write it", step);
+                    }
+                    return version.publication().isPresent();
+                },
+                step);
     }
 
-    private void finishDrop(Step step) {
+    void retire(Publication outdated, Step step) {
+        dropIf(
+                version -> {
+                    if (!version.publication().equals(Optional.of(outdated))) {
+                        return false;
+                    }
+                    boolean own = version.files(Filter.EVERY_ROW, step).stream()
+                            .allMatch(file -> NewFile.isOwn(file.object().key()));
+                    if (!own) {
+                        noteStays("it holds files that DVT did not write", step);
+                    }
+                    return own;
+                },
+                step);
+    }
+
+    private void noteStays(String reason, Step step) {
+        step.note("The Delta table at " + folder.location() + " stays, because " + reason);
+    }
+
+    private boolean dropIf(Predicate<DeltaVersion> goes, Step step) {
+        for (int attempt = 0; attempt < DROP_ATTEMPTS; attempt++) {
+            Optional<DeltaVersion> doomed = current(folder.address(), step).filter(goes);
+            if (doomed.isEmpty() || beginDrop(doomed.get())) {
+                finishDrop(step);
+                return doomed.isPresent();
+            }
+        }
+        throw new DvtException(
+                ErrorCode.BUSY,
+                "Cannot drop the Delta table, other writers keep committing to it: " + folder.location(),
+                "let them end");
+    }
+
+    /** Takes the next version with an empty commit, so that no writer's is lost. False if one has got in first. */
+    private boolean beginDrop(DeltaVersion last) {
+        Bucket bucket = folder.bucket();
+        String next = folder.prefix()
+                + DeltaFormat.LOG
+                + String.format(Locale.ROOT, "/%020d.json", last.snapshot().getVersion() + 1);
+        byte[] commit = ("{\"commitInfo\":{\"txnId\":\"" + UUID.randomUUID() + "\"}}\n").getBytes(UTF_8);
+        bucket.put(folder.prefix() + DROPPING, commit);
+        if (bucket.putIfAbsent(next, commit)
+                || bucket.get(next)
+                        .filter(found -> Arrays.equals(found, commit))
+                        .isPresent()) {
+            return true;
+        }
+        bucket.delete(List.of(folder.prefix() + DROPPING));
+        return false;
+    }
+
+    /** A rival may finish first and start a new table, whose log reuses the names of the old. */
+    void finishDrop(Step step) {
         step.throwIfCancelled();
-        String marker = folder.prefix() + DROPPING;
-        folder.bucket()
-                .delete(folder.bucket().list(folder.prefix(), Bucket.Depth.ALL).stream()
-                        .filter(key -> !key.equals(marker)
-                                && isOwn(key.substring(folder.prefix().length())))
-                        .toList());
-        folder.bucket().delete(List.of(marker));
-    }
-
-    /** A subfolder may hold another table. */
-    private static boolean isOwn(String path) {
-        return path.startsWith(DeltaFormat.LOG + "/") || (!path.contains("/") && NewFile.isOwn(path));
+        Bucket bucket = folder.bucket();
+        Optional<Bucket.Entry> marker = bucket.find(folder.prefix() + DROPPING);
+        if (marker.isEmpty()) {
+            return;
+        }
+        List<Bucket.Entry> log = bucket.entries(folder.prefix() + DeltaFormat.LOG + "/", Bucket.Depth.ALL);
+        // A subfolder may hold another table.
+        List<String> data = bucket.list(folder.prefix(), Bucket.Depth.CHILDREN).stream()
+                .filter(NewFile::isOwn)
+                .toList();
+        if (!bucket.find(marker.get().key()).map(Bucket.Entry::version).equals(marker.map(Bucket.Entry::version))) {
+            return;
+        }
+        bucket.delete(data);
+        log.stream()
+                .filter(file -> !file.key().equals(marker.get().key()))
+                .gather(Gatherers.mapConcurrent(DELETES_AT_ONCE, file -> {
+                    bucket.deleteIfUnchanged(file);
+                    return file;
+                }))
+                .forEach(_ -> step.throwIfCancelled());
+        bucket.deleteIfUnchanged(marker.get());
     }
 
     @Override

@@ -13,16 +13,12 @@ import dev.dvt.federation.store.Bucket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Opens the buckets that a catalog's tables lie in. The output's own settings win over what the catalog hands out. */
+/** Opens the buckets that a catalog's tables lie in. */
 final class Warehouse implements AutoCloseable {
     private record Opened(Bucket bucket, LocalObjects local) {}
 
@@ -73,42 +69,12 @@ final class Warehouse implements AutoCloseable {
                     "Cannot reach an Iceberg table's file, DVT does not know its storage: " + location,
                     "keep the table in S3, GCS, Azure or a local folder");
         }
-        Map<String, Object> fields = new HashMap<>();
-        BiConsumer<String, @Nullable String> fallback =
-                (field, value) -> Optional.ofNullable(value).ifPresent(_ -> fields.putIfAbsent(field, value));
-        for (String field : List.of(
-                "endpoint_url",
-                "region",
-                "access_key_id",
-                "secret_access_key",
-                "session_token",
-                "keyfile",
-                "access_key",
-                "sas_token")) {
-            fallback.accept(field, output.text(field).orElse(null));
-        }
-        if (cloud.group(1).startsWith("s3")) {
-            fallback.accept("endpoint_url", vended.get("s3.endpoint"));
-            Stream.of("client.region", "s3.region", "rest.signing-region")
-                    .forEach(name -> fallback.accept("region", vended.get(name)));
-            if (!fields.containsKey("access_key_id")) {
-                fallback.accept("access_key_id", vended.get("s3.access-key-id"));
-                fallback.accept("secret_access_key", vended.get("s3.secret-access-key"));
-                fallback.accept("session_token", vended.get("s3.session-token"));
-            }
-            fields.put("bucket", cloud.group(2));
-            return object("s3", fields, cloud.group(5));
-        }
-        if (cloud.group(1).equals("gs")) {
-            fields.put("bucket", cloud.group(2));
-            return object("gcs", fields, cloud.group(5));
-        }
-        if (!fields.containsKey("access_key")) {
-            fallback.accept("sas_token", vended.get("adls.sas-token." + cloud.group(3) + "." + cloud.group(4)));
-        }
-        fallback.accept("account", cloud.group(3));
-        fields.put("container", cloud.group(2));
-        return object("azure", fields, cloud.group(5));
+        StorageAccess access = new StorageAccess(output, location, vended);
+        return switch (cloud.group(1)) {
+            case "s3", "s3a", "s3n" -> object("s3", access.s3(cloud.group(2)), cloud.group(5));
+            case "gs" -> object("gcs", access.gcs(cloud.group(2)), cloud.group(5));
+            default -> object("azure", access.azure(cloud.group(2), cloud.group(3), cloud.group(4)), cloud.group(5));
+        };
     }
 
     private synchronized StoredObject object(String type, Map<String, Object> fields, String key) {

@@ -16,6 +16,7 @@ import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.Channels;
@@ -202,7 +203,19 @@ public final class Footer {
         boolean hasNulls = !statistics.isSetNull_count() || statistics.getNull_count() > 0;
         return value(statistics.getMin_value(), field, type)
                 .flatMap(least -> value(statistics.getMax_value(), field, type)
-                        .map(greatest -> new Zones.Bounds(least, greatest, hasNulls)));
+                        .map(greatest -> new Zones.Bounds(
+                                asRead(least, type, RoundingMode.FLOOR),
+                                asRead(greatest, type, RoundingMode.CEILING),
+                                hasNulls)));
+    }
+
+    /** DuckDB reads an instant's nanoseconds as microseconds. */
+    private static Zones.Value asRead(Zones.Value bound, DataType type, RoundingMode outwards) {
+        return isMoment(type) ? Zones.Value.of(bound.number().setScale(6, outwards)) : bound;
+    }
+
+    private static boolean isMoment(DataType type) {
+        return type.kind() == Kind.TIMESTAMP || type.kind() == Kind.TIMESTAMPTZ;
     }
 
     /** Only for the storage whose order is plain, and where it is of the sort that the table's column has. */
@@ -218,10 +231,9 @@ public final class Footer {
 
     private static Optional<Integer> scale(SchemaElement field, DataType type) {
         boolean number = type.kind().isInteger() || type.kind() == Kind.DECIMAL;
-        boolean moment = type.kind() == Kind.TIMESTAMP || type.kind() == Kind.TIMESTAMPTZ;
         if (field.isSetLogicalType() && field.getLogicalType().isSetTIMESTAMP()) {
             return Optional.of(field.getLogicalType().getTIMESTAMP().getUnit())
-                    .filter(_ -> moment)
+                    .filter(_ -> isMoment(type))
                     .map(unit -> unit.isSetMILLIS() ? 3 : unit.isSetMICROS() ? 6 : 9);
         }
         if (!field.isSetConverted_type()) {

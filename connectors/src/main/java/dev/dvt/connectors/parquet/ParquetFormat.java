@@ -51,8 +51,9 @@ public final class ParquetFormat implements FileFormat {
     @Override
     public Optional<Provenance> provenance(Path file, DuckSession session) {
         String path = Duck.pathLiteral(file);
+        // Tools such as pyarrow carry the record along into a file that they rewrite.
         String sql = "SELECT decode(value), num_rows FROM parquet_kv_metadata(" + path + "), parquet_file_metadata("
-                + path + ") WHERE key = " + Duck.literal(PROVENANCE_KEY);
+                + path + ") WHERE created_by LIKE 'DuckDB%' AND key = " + Duck.literal(PROVENANCE_KEY);
         try {
             return session
                     .query("read " + file, sql, row -> {

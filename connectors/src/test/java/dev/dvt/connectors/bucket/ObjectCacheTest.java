@@ -29,13 +29,15 @@ class ObjectCacheTest {
         Path recent = copy("b/1", Duration.ofHours(1));
         copy("c/1", Duration.ofDays(8));
 
-        ObjectCache.trim(cache, 100);
+        ObjectCache.trim(cache, 100, Instant.now());
         assertThat(LocalFiles.children(cache)).hasSize(2);
         assertThat(outdated).exists();
         ObjectCache.dropOutdated(cache.resolve("a"));
         assertThat(outdated).doesNotExist();
         assertThat(recent).exists();
-        ObjectCache.trim(cache, 0);
+        ObjectCache.trim(cache, 0, Instant.now().minus(Duration.ofHours(2)));
+        assertThat(recent).exists();
+        ObjectCache.trim(cache, 0, Instant.now());
         assertThat(recent).doesNotExist();
         assertThat(inUse).exists();
     }

@@ -204,21 +204,26 @@ class DeltaTableTest extends LakeContract {
         assertThat(theirRows("stock")).containsExactly("0|9", "1|9");
     }
 
-    /** Publishes two rows of version 9 through a bucket that leaves one of its requests to the function. */
-    private void publishAround(Load load, String request, Function<Supplier<Object>, Object> around) {
+    /** A bucket that leaves one of its requests to the function. */
+    private Bucket contested(String request, Function<Supplier<Object>, Object> around) {
         FolderBucket real = new FolderBucket(root);
-        Bucket contested = (Bucket) Proxy.newProxyInstance(
+        return (Bucket) Proxy.newProxyInstance(
                 getClass().getClassLoader(), new Class<?>[] {Bucket.class}, (_, method, arguments) -> {
                     Supplier<Object> call = () ->
                             ReflectionSupport.invokeMethod(method, real, arguments == null ? new Object[0] : arguments);
                     return method.getName().equals(request) ? around.apply(call) : call.get();
                 });
+    }
+
+    /** Publishes two rows of version 9 through such a bucket. */
+    private void publishAround(Load load, String request, Function<Supplier<Object>, Object> around) {
+        Bucket contested = contested(request, around);
         Data data = bench().numbered(2, 9);
         try (Duck duck = new Duck(root.resolveSibling("spill"), null);
                 Rows rows = new DuckRows(duck, "compute", data.query(), data.columns(), new Step(), () -> {});
                 Target.Staged staged = new DeltaFormat()
                         .target(new TableFolder(
-                                load.address(), contested, "stock/", new LocalObjects(real, root), duck))
+                                load.address(), contested, "stock/", new LocalObjects(contested, root), duck))
                         .stage(load, rows, new Step())) {
             assertThat(staged.publish()).isEqualTo(load.publication(2));
         }
@@ -365,5 +370,40 @@ class DeltaTableTest extends LakeContract {
         bench().land("stock", bench().numbered(1, 3));
         assertThat(theirRows("stock")).containsExactly("0|3");
         assertThat(dataFiles("stock")).hasSize(1);
+    }
+
+    @Test
+    void aRebuildInAnotherFormatLeavesATableWithAnotherWritersRows() {
+        bench().land("stock", "SELECT 1::BIGINT AS id");
+        python("write_deltalake(path('stock'), pa.table({'id': [2]}), mode='append')");
+        Data data = bench().data("SELECT 3 AS id");
+        Load plain = bench().newLoad("stock", data);
+        Address address = new Address("lake", plain.address().relation(), "csv");
+        bench().publish(
+                        new Load(address, plain.landings(), plain.run(), plain.extractedAt(), List.of()),
+                        data,
+                        Feed.DUCK);
+
+        assertThat(bench().read("stock")).containsExactly("3");
+        assertThat(theirRows("stock")).containsExactly("1", "2");
+    }
+
+    @Test
+    void aRebuildInAnotherFormatLeavesWhatANewerRunCommitsAtTheLastMoment() {
+        Load outdated = bench().land("stock", bench().numbered(1, 1));
+        Bucket contested = contested("put", put -> {
+            bench().land("stock", bench().numbered(1, 2));
+            return put.get();
+        });
+        try (Duck duck = new Duck(root.resolveSibling("spill"), null)) {
+            new DeltaFormat()
+                    .retire(
+                            new TableFolder(
+                                    outdated.address(), contested, "stock/", new LocalObjects(contested, root), duck),
+                            outdated.publication(1),
+                            new Step());
+        }
+
+        assertThat(bench().read("stock")).containsExactly("0|2");
     }
 }

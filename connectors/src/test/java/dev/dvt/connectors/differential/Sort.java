@@ -1,6 +1,5 @@
 package dev.dvt.connectors.differential;
 
-import java.util.UUID;
 import dev.dvt.federation.types.Kind;
 import java.util.List;
 import java.util.Locale;

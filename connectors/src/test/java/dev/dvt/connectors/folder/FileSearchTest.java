@@ -86,4 +86,18 @@ class FileSearchTest extends FolderFixture {
             assertFails(ErrorCode.NOT_SUPPORTED, () -> xlsx.bench().land("stock", "SELECT 1"), "xlsx");
         }
     }
+
+    @Test
+    void refusesTheFilesWithinATableThatKeepsALog() throws IOException {
+        folder.write("delta/_delta_log/0.json", "{}");
+        folder.write("delta/day=1/a.parquet", "");
+        folder.write("ice/metadata/v1.metadata.json", "{}");
+        folder.write("ice/data/day=1/a.parquet", "");
+        for (String source : List.of("delta/day=1", "delta/day=1/*.parquet")) {
+            assertFails(ErrorCode.NOT_SUPPORTED, () -> folder.read(source), "Delta table");
+        }
+        for (String source : List.of("ice", "ice/data", "ice/data/day=1/*", "i*/**/*.parquet")) {
+            assertFails(ErrorCode.NOT_SUPPORTED, () -> folder.read(source), "Iceberg table");
+        }
+    }
 }

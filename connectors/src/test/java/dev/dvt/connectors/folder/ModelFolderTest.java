@@ -10,15 +10,21 @@ import dev.dvt.connectors.testing.Feed;
 import dev.dvt.federation.connector.Delta;
 import dev.dvt.federation.connector.Filter;
 import dev.dvt.federation.connector.Load;
+import dev.dvt.federation.connector.Publication;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.connector.Target;
 import dev.dvt.federation.error.ErrorCode;
 import dev.dvt.federation.names.Address;
+import dev.dvt.federation.names.Relation;
+import dev.dvt.federation.store.Bucket;
 import dev.dvt.federation.store.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Where a model lands, and what becomes of its folder in other hands. */
@@ -155,5 +161,81 @@ class ModelFolderTest extends FolderFixture {
         assertThat(target.applies(model("avro", null, true, "shop"), append, new Step()))
                 .isFalse();
         assertThat(target.applies(model("csv", null, true), append, new Step())).isFalse();
+    }
+
+    private static Address export(String path) {
+        return new Address(
+                "lake", new Relation(null, null, "export"), null, new Address.Filing(path, List.of(), false));
+    }
+
+    @Test
+    void aFileLeavesTheTableOfItsStemAlone() {
+        Address table = model("delta", null, false);
+        lake().land(table, "SELECT 1 AS id");
+        assertFails(ErrorCode.TABLE_NOT_FOUND, () -> lake().read(export("stock.csv")));
+        lake().land(export("stock.csv"), "SELECT 2 AS id");
+        assertThat(lake().read(export("stock.csv"))).containsExactly("2");
+        assertThat(folder.bench().target().drop(export("stock.csv"), new Step()))
+                .isTrue();
+        assertThat(lake().read(table)).containsExactly("1");
+    }
+
+    @Test
+    void anotherModelsSidecarStaysHoweverOld() throws IOException {
+        Publication first = lake().land(export("today.csv"), "SELECT '7' AS code");
+        for (String key : lake().bucket().list(".dvt_loads/", Bucket.Depth.ALL)) {
+            Files.setLastModifiedTime(folder.file(key), FileTime.fromMillis(0));
+        }
+        lake().land(model(null, "today.parquet", false), "SELECT 1 AS id");
+        assertThat(folder.bench().target().lastPublication(export("today.csv"), new Step()))
+                .contains(first);
+    }
+
+    @Test
+    void aPathAddsNoColumn() {
+        Address address = model("parquet", "exports/dt=2027-01-08", false);
+        lake().land(address, "SELECT 1 AS id");
+        assertThat(lake().read(address)).containsExactly("1");
+        assertThat(folder.bench()
+                        .target()
+                        .standing(address, new Step())
+                        .orElseThrow()
+                        .columns())
+                .hasSize(1);
+        assertThat(folder.read("exports")).containsExactly("1|2027-01-08");
+    }
+
+    @Test
+    void aSourceAboveOrWithinAModelReadsOnlyWhatIsPublished() throws IOException {
+        Address address = model("csv", "marts", true, "shop");
+        lake().land(model("csv", "marts", false), "SELECT 0 AS id");
+        Map<String, byte[]> older = new HashMap<>();
+        lake().bucket()
+                .list("", Bucket.Depth.ALL)
+                .forEach(key -> older.put(key, lake().bucket().get(key).orElseThrow()));
+        lake().land(address, "SELECT 1 AS id, 'a' AS shop");
+        Path old = LocalFiles.children(folder.file("marts/stock/shop=a")).getFirst();
+        lake().land(address, "SELECT 2 AS id, 'a' AS shop");
+        Files.writeString(old, "id\n1\n");
+        older.forEach(lake().bucket()::put);
+
+        for (String source : List.of("marts", "marts/**/*.csv", "marts/stock/shop=a", "marts/stock/shop=a/*.csv")) {
+            assertThat(folder.read(source)).as(source).containsExactly("2|a");
+        }
+    }
+
+    @Test
+    void aKilledDropOfATableIsFinishedByARebuildOrARetract() throws IOException {
+        Address file = model("parquet", null, false);
+        for (boolean retracts : List.of(true, false)) {
+            lake().land(model("delta", null, false), "SELECT 1 AS id");
+            folder.write("stock/_delta_log/_dropped_by_dvt", "");
+            if (retracts) {
+                assertThat(folder.bench().target().drop(file, new Step())).isTrue();
+            } else {
+                lake().land(file, "SELECT 2 AS id");
+            }
+            assertThat(lake().keys()).isEqualTo(retracts ? List.of() : List.of("stock.parquet"));
+        }
     }
 }

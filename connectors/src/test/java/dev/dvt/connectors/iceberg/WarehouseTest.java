@@ -43,6 +43,7 @@ class WarehouseTest {
     private static Map<String, Object> storage(TestingBucket bucket) {
         Map<String, Object> fields = new HashMap<>(bucket.fields());
         fields.put("endpoint_url", bucket.endpoint());
+        fields.put("storage_type", bucket.type());
         return fields;
     }
 
@@ -113,7 +114,12 @@ class WarehouseTest {
                 FaultyProxy proxy = new FaultyProxy(bucket.port());
                 Workbench bench = bench(server, storage(bucket));
                 Workbench trusting = bench(
-                        server, Map.of("endpoint_url", bucket.behind(proxy).endpoint()));
+                        server,
+                        Map.of(
+                                "storage_type",
+                                "azure",
+                                "endpoint_url",
+                                bucket.behind(proxy).endpoint()));
                 Workbench own = bench(
                         server,
                         trusting.database()

@@ -8,6 +8,8 @@ import dev.dvt.connectors.folder.FolderFixture;
 import dev.dvt.federation.connector.Filter;
 import dev.dvt.federation.duck.Duck;
 import dev.dvt.federation.types.Column;
+import dev.dvt.federation.types.DataType;
+import dev.dvt.federation.types.Kind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,6 +58,21 @@ class FooterTest extends FolderFixture {
             }
         }
         assertThat(pruned).containsExactlyInAnyOrder("n", "sparse", "wide", "price", "day", "moment", "label");
+    }
+
+    @Test
+    void boundsInNanosecondsAdmitTheMicrosecondThatIsRead() throws IOException {
+        new Lake(folder.bench())
+                .write("fine.parquet", "SELECT TIMESTAMP_NS '2024-01-01 00:00:00.000001400' AS seen", "FORMAT parquet");
+        Zones zones = new Zones(
+                new Filter.Term("seen", Filter.Operator.EQUAL, List.of("2024-01-01 00:00:00.000001+00")),
+                List.of(new Column("seen", DataType.of(Kind.TIMESTAMPTZ))));
+
+        assertThat(Footer.read(folder.file("fine.parquet"))
+                        .orElseThrow()
+                        .select(Set.of("seen"), zones)
+                        .chunks())
+                .hasSize(1);
     }
 
     private List<String> count(Path file, String condition) {

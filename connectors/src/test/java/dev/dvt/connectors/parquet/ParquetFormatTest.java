@@ -4,14 +4,18 @@ import static dev.dvt.connectors.testing.Workbench.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dvt.connectors.folder.FolderFixture;
+import dev.dvt.connectors.lake.TestingPython;
 import dev.dvt.federation.connector.Filter;
+import dev.dvt.federation.connector.Load;
 import dev.dvt.federation.connector.Scan;
+import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.duck.Duck;
 import dev.dvt.federation.error.ErrorCode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class ParquetFormatTest extends FolderFixture {
@@ -73,5 +77,17 @@ class ParquetFormatTest extends FolderFixture {
                                 + Duck.literal(folder.file("totals.parquet").toString()) + ")"))
                 .containsExactly("DECIMAL(38,0)", "DECIMAL(38,0)[]", "UUID");
         assertThat(folder.columns("totals")).containsExactly("total HUGEINT", "totals HUGEINT[]", "id UUID");
+    }
+
+    @Test
+    void aFileThatPyarrowRewroteIsNotDvts() throws IOException {
+        Load load = folder.bench().land("stock", "SELECT 1 AS id");
+        TestingPython.run(Map.of("file", folder.file("stock.parquet").toString()), """
+                import pyarrow.parquet as pq
+                pq.write_table(pq.ParquetFile(file).read(), file)
+                assert b'dvt.provenance' in pq.read_metadata(file).metadata""");
+
+        assertThat(folder.bench().target().drop(load.address(), new Step())).isFalse();
+        assertThat(folder.read("stock")).containsExactly("1");
     }
 }
