@@ -5,13 +5,17 @@ import sys
 # Under -c a file in the project, such as logging.py, would be imported in place of the real module.
 sys.path = [folder for folder in sys.path if folder]
 
+import contextlib
+import functools
 import gc
+import importlib
 import json
 import os
 import signal
 import threading
 import time
 from datetime import datetime, timezone
+from typing import Any
 
 GRACE_SECONDS = 5
 
@@ -52,12 +56,44 @@ def correct_jinja(invocation: list[str], target: dict[str, str]) -> None:
     BaseContext.generate_builtins = generate_builtins
 
 
+def compile_once(*modules: str) -> None:
+    """These write methods as text for each of dbt's classes, and four in five of the texts come again."""
+    compiled = functools.cache(lambda source: compile(source, "<string>", "exec"))
+
+    def run(source: Any, *namespaces: Any) -> None:
+        exec(compiled(source) if isinstance(source, str) else source, *namespaces)  # noqa: S102
+
+    for name in modules:
+        with contextlib.suppress(ImportError):
+            vars(importlib.import_module(name))["exec"] = run
+
+
+def parse_once() -> None:
+    """dbt parses each macro to find its name, and again to find its calls. It changes neither tree."""
+    from jinja2 import Environment
+
+    own = Environment.parse
+    trees: dict[tuple[type, str], object] = {}
+
+    def parse(environment: object, source: object, *rest: object, **named: object) -> object:
+        if rest or named or not isinstance(source, str) or "macro" not in source:
+            return own(environment, source, *rest, **named)
+        key = (type(environment), source)
+        if key in trees:
+            return trees.pop(key)
+        return trees.setdefault(key, own(environment, source))
+
+    Environment.parse = parse
+
+
 signal.signal(signal.SIGINT, interrupt_once)
 threading.Thread(target=stop_when_orphaned, args=(os.dup(0), threading.get_ident()), daemon=True).start()
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
 # A third of dbt's start goes on collecting garbage among modules that stay loaded anyway.
 gc.disable()
+compile_once("dataclasses", "mashumaro.core.meta.code.builder")
+parse_once()
 from dbt.cli.main import cli
 
 if os.environ.keys() & {"DVT_INVOCATION", "DVT_TARGET_FIELDS"}:

@@ -1,10 +1,7 @@
 package dev.dvt.federation.planner;
 
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import static java.util.Objects.requireNonNullElseGet;
-import java.util.regex.Pattern;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dvt.federation.connector.SourceTable;
@@ -28,10 +25,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -197,9 +197,10 @@ public final class Planner implements AutoCloseable {
                 .filter(plan -> PlanTree.operators(plan).anyMatch(operator -> PlanTree.is(operator, "EMPTY_RESULT")))
                 .isPresent();
         // A column is declared the same whether or not the optimizer drops a part that gives no rows.
-        Optional<JsonNode> bound = optimized.isEmpty() || findsNoRows || COMBINES.matcher(sql).find()
-                ? sandbox.plan(sql, false)
-                : optimized;
+        Optional<JsonNode> bound =
+                optimized.isEmpty() || findsNoRows || COMBINES.matcher(sql).find()
+                        ? sandbox.plan(sql, false)
+                        : optimized;
         boolean typesDependOnData = tables.stream()
                 .flatMap(table -> table.columns().stream())
                 .anyMatch(column -> column.type().contains(Kind.WIDE_DECIMAL));

@@ -5,7 +5,6 @@ import dev.dvt.federation.connector.SourceTable;
 import dev.dvt.federation.connector.Step;
 import dev.dvt.federation.duck.DuckSession;
 import dev.dvt.federation.model.Model;
-import dev.dvt.federation.model.ModelQuery;
 import dev.dvt.federation.sql.SqlEngine;
 import dev.dvt.federation.sql.SqlTable;
 import dev.dvt.federation.types.Column;
@@ -27,7 +26,13 @@ final class Sandbox {
     private final Estimates estimates;
     private final Set<String> scalars = new HashSet<>();
 
-    Sandbox(DuckSession session, StubCatalog catalog, Model model, List<SourceTable> given, Estimates estimates, Step step) {
+    Sandbox(
+            DuckSession session,
+            StubCatalog catalog,
+            Model model,
+            List<SourceTable> given,
+            Estimates estimates,
+            Step step) {
         this.session = session;
         this.catalog = catalog;
         this.model = model;

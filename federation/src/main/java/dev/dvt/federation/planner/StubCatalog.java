@@ -27,7 +27,9 @@ final class StubCatalog {
         if (!stub.equals(stubs.get(key))) {
             String attach = "ATTACH IF NOT EXISTS ':memory:' AS " + name + ";";
             stubs.remove(key);
-            session.execute("plan the model", (stubs.isEmpty() ? attach : "") + bind(model).viewSql(input, stub));
+            session.execute(
+                    "plan the model",
+                    (stubs.isEmpty() ? attach : "") + bind(model).viewSql(input, stub));
             stubs.put(key, stub);
         }
     }
