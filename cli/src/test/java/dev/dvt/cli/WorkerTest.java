@@ -36,8 +36,10 @@ class WorkerTest extends ClusterProject {
                   - {name: open, schema: public, connection: crm, tables: [{name: open_a}, {name: open_b}, {name: open_c}, {name: open_d}]}
                   - {name: capped, schema: public, connection: capped, tables: [{name: capped_a}, {name: capped_b}, {name: capped_c}, {name: capped_d}]}
                 """);
-        write("models/wide.sql", FEDERATED + open);
-        write("models/narrow.sql", FEDERATED + "-- depends_on: {{ ref('wide') }}\n" + capped);
+        // The source could answer either model in one query.
+        String extracting = "{{ config(materialized='f_table', federation_direct=false) }}\n";
+        write("models/wide.sql", extracting + open);
+        write("models/narrow.sql", extracting + "-- depends_on: {{ ref('wide') }}\n" + capped);
         closeGate();
 
         String run = runId(succeeded(dvt("submit", "--detach")));
